@@ -30,8 +30,9 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# BENCH picks some of the benchmarks, and BENCH=--write puts the figures into docs/speed.md.
 bench: $(VENV)/.dev
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(BENCH)
 
 dictionary: $(VENV)/.product
 	$(BIN)/python -m netassets.schema.dictionary > docs/data-dictionary.md

@@ -1,13 +1,10 @@
 """Barter's five rankers x three classifiers, per fold, against limma, randomForest and e1071 in R.
 
-Usage: python -m benchmarks.barter [aces]. The shape is that of Barter's ovarian cohort with iRefWeb.
-`aces` adds the ACES shape, which takes R several minutes and several gigabytes.
+Usage: python -m benchmarks.barter [small]. The first shape is that of Barter's ovarian cohort with iRefWeb.
+`small` leaves out the second, ACES shape, which takes R several gigabytes.
 """
 
 import itertools
-import os
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import cpu_seconds, peak_mb, print_header, print_memory, print_ratio
+from benchmarks.harness import cpu_seconds, has_r, print_header, print_ratio, r_prints
 from netassets.core.dataset import NO_CLASS, Dataset
 from netassets.evaluation.folds import fold_numbers
 from netassets.features.fitting import score_fold
@@ -52,31 +49,23 @@ def seconds_in_r(data: Dataset, folds: int) -> float:
         pd.DataFrame(data.networks["ppi"]).to_csv(folder / "edges.csv", index=False)
         patients = {"y": data.y, "time": data.time, "fold": fold_numbers(data, FOLDS, 0, 0)}
         pd.DataFrame(patients).to_csv(folder / "patients.csv", index=False)
-        command = ["Rscript", str(Path(__file__).with_suffix(".R")), name, str(folds)]
-        one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        return float(subprocess.check_output(command, env=one_thread, text=True))
+        return r_prints(Path(__file__).with_suffix(".R"), name, folds)[0]
 
 
 def compare(data: Dataset, folds: int = FOLDS) -> None:
     run_folds(data, 1)  # compiles, and makes the medians, as R does before its clock starts
     ours = cpu_seconds(lambda: run_folds(data, folds), repeats=2) / folds
-    job = "5 rankers x 3 classifiers, a fold, {} x {}".format(*data.x.shape)
-    print_ratio(job, "limma, randomForest, e1071", seconds_in_r(data, folds), ours, TARGET)
+    job = f"Barter's 5 rankers x 3 classifiers, a fold of {len(data.x):,} patients"
+    print_ratio(job, "vectorised R", seconds_in_r(data, folds), ours, TARGET)
 
 
-def one_aces_fold() -> None:
-    run_folds(classed(), 1)
-
-
-def main(aces: bool) -> None:
-    if not shutil.which("Rscript"):
-        sys.exit("This benchmark needs R with limma, randomForest, e1071 and matrixStats.")
-    print_header()
-    compare(classed(72, samples=100, genes=12_981, edges=21_049))
-    if aces:
-        compare(classed(), folds=1)
-        print_memory("5 rankers x 3 classifiers, ACES shape", peak_mb(one_aces_fold))
+def main(small: bool) -> None:
+    if has_r("limma", "randomForest", "e1071", "matrixStats"):
+        print_header()
+        compare(classed(72, samples=100, genes=12_981, edges=21_049))
+        if not small:
+            compare(classed(), folds=1)
 
 
 if __name__ == "__main__":
-    main("aces" in sys.argv[1:])
+    main("small" in sys.argv[1:])

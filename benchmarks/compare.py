@@ -45,7 +45,7 @@ def main() -> None:
     seconds_of_compare(50)  # compiles
     print_header()
     for genes in (1000, 12_750):
-        job = f"compare, {PATIENTS} patients, {genes:,} genes"
+        job = f"`compare` with its intervals, {PATIENTS} patients, {genes:,} genes"
         print_ratio(job, "scikit-learn, scaled", seconds_of_sklearn(genes), seconds_of_compare(genes), 5)
 
 

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import cohen_kappa_score, f1_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 
-from benchmarks.harness import cpu_seconds, peak_mb, print_header, print_memory, print_ratio
+from benchmarks.harness import cpu_seconds, print_header, print_ratio
 from netassets.core.dataset import NO_CLASS, Dataset
 from netassets.core.jobs import Arrays, Job
 from netassets.evaluation.comparisons import compare
@@ -18,7 +18,7 @@ from netassets.study.stages import Experiment
 
 FOLDS, REPEATS = 5, 100
 EXPERIMENTS = {"main": Experiment(features=["gene", "ppi_edge", "ce_edge"], folds=FOLDS, repeats=REPEATS)}
-SAMPLED = 200  # the baselines are timed on this many folds or edges, and scaled up
+SAMPLED = 200  # the baseline is timed on this many edges, and scaled up
 
 
 def pooled(**shape: int) -> Dataset:
@@ -50,24 +50,11 @@ def finished_jobs() -> list[tuple[Job, list[Arrays]]]:
     return [(job, made_up_results(job)) for job in jobs]
 
 
-def derive_afresh() -> None:
-    derive(finished_jobs())
-
-
-def edge_stats_afresh() -> None:
-    edge_stats(pooled())
-
-
 def main() -> None:
     print_header()
     work = finished_jobs()
     ours = cpu_seconds(partial(derive, work), repeats=2)
-    y = np.arange(50) % 2
-    three = cpu_seconds(
-        lambda: [f(y, y[::-1]) for f in [roc_auc_score, f1_score, cohen_kappa_score] * SAMPLED]
-    )
     folds = FOLDS * REPEATS * len(EXPERIMENTS["main"].features) * len(work)
-    print_ratio(f"all tables of {folds:,} folds", "3 scikit-learn metrics", three * folds / SAMPLED, ours)
 
     data = pooled()
     second_repeats = [
@@ -79,8 +66,7 @@ def main() -> None:
     ]
     # Each runs twice, since the first time also prepares what all repeats share.
     fitting = REPEATS * sum(cpu_seconds(call, repeats=2) for call in second_repeats)
-    print_ratio(f"all tables of {folds:,} folds", "fitting them", fitting, ours, target=10)
-    print_memory("all tables, held at once", peak_mb(derive_afresh))
+    print_ratio(f"The tables of {folds:,} folds", "fitting them, scaled", fitting, ours, target=10)
 
     edges, classed = data.networks["ppi"], data.y != NO_CLASS
     edge_stats(pooled(genes=100))
@@ -90,8 +76,12 @@ def main() -> None:
         ]
     )
     ours = cpu_seconds(partial(edge_stats, data))
-    print_ratio(f"AUC of {2 * len(edges):,} edges", "scikit-learn", theirs * 2 * len(edges) / SAMPLED, ours)
-    print_memory("AUC of every edge", peak_mb(edge_stats_afresh))
+    print_ratio(
+        f"The AUC of {2 * len(edges):,} edges",
+        "scikit-learn, scaled",
+        theirs * 2 * len(edges) / SAMPLED,
+        ours,
+    )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import cpu_seconds, peak_mb, print_header, print_memory, print_ratio
+from benchmarks.harness import cpu_seconds, peak_mb, print_cost, print_header, print_memory
 from netassets.core.notes import Notes
 from netassets.intake.cohort import load_cohort
 from netassets.intake.gene_table import load_gene_names
@@ -59,9 +59,9 @@ def main(genes: int = 55_000, samples: int = 2_000) -> None:
     for counts in (False, True):
         with tempfile.TemporaryDirectory() as folder:
             entry = write_cohort(Path(folder), genes, samples, counts)
-            job = f"load {genes:,} x {samples:,} {'counts' if counts else 'log2 values'}"
+            job = f"Load {genes:,} x {samples:,} {'counts' if counts else 'log2 values'}"
             theirs = cpu_seconds(partial(parse_with_duckdb, entry.expression))
-            print_ratio(job, "DuckDB read_csv", theirs, cpu_seconds(partial(load, entry)), 0.5)
+            print_cost(job, "DuckDB's parse", theirs, cpu_seconds(partial(load, entry)), 2)
             # The program itself, and the matrix twice in float32.
             print_memory(job, peak_mb(partial(load, entry)), 500 + round(8 * genes * samples / 1e6))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import cpu_seconds, peak_mb, print_header, print_memory, print_ratio
+from benchmarks.harness import cpu_seconds, peak_mb, print_cost, print_header, print_memory
 from netassets.core.notes import Notes
 from netassets.intake.cohort import load_cohort
 from netassets.intake.cohort_files import cohort_files
@@ -76,13 +76,13 @@ def main(files: int = 1100, genes: int = 60_000) -> None:
     print_header()
     with tempfile.TemporaryDirectory() as folder:
         entry = write_download(Path(folder), files, genes)
-        job, ours = f"load {files:,} GDC files of {genes:,} rows", cpu_seconds(partial(load, entry))
+        job, ours = f"Load {files:,} GDC files of {genes:,} rows", cpu_seconds(partial(load, entry))
         for baseline, columns in (
-            ("DuckDB read_csv", "*"),
-            ("DuckDB, 3 of 9 columns", "gene_id, gene_name, unstranded"),
+            ("DuckDB's parse", "*"),
+            ("its parse of the 3 columns used", "gene_id, gene_name, unstranded"),
         ):
-            print_ratio(
-                job, baseline, cpu_seconds(partial(parse_with_duckdb, entry.expression, columns)), ours, 0.5
+            print_cost(
+                job, baseline, cpu_seconds(partial(parse_with_duckdb, entry.expression, columns)), ours, 2
             )
         print_memory(job, peak_mb(partial(load, entry)), 2000)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import cpu_seconds, peak_mb, print_header, print_memory, print_ratio
+from benchmarks.harness import cpu_seconds, peak_mb, print_cost, print_header, print_memory
 from netassets.core.notes import Notes
 from netassets.intake.gene_table import load_gene_names
 from netassets.intake.network import load_network
@@ -45,8 +45,8 @@ def write_string(folder, rows):
     return path
 
 
-def load(path, min_score=None):
-    entry, genes = NetworkEntry(path=path, min_score=min_score), np.array(symbols()[:MEASURED], object)
+def load(path):
+    entry, genes = NetworkEntry(path=path), np.array(symbols()[:MEASURED], object)
     files = network_files("ppi", entry, Downloads(None))
     return load_network("ppi", entry, files, genes, load_gene_names(None), Notes())
 
@@ -64,11 +64,8 @@ def main(millions=13.0):
         path = write_string(Path(folder), int(millions * 1e6))
         theirs = cpu_seconds(partial(parse, path))
         print_header()
-        job = f"{millions:g} million STRING rows"
-        print_ratio(job, "DuckDB's parse", theirs, cpu_seconds(partial(load, path)), 0.5)
-        print_ratio(
-            f"{job}, min_score 700", "DuckDB's parse", theirs, cpu_seconds(partial(load, path, 700)), 0.5
-        )
+        job = f"Load {millions:g} million STRING rows"
+        print_cost(job, "DuckDB's parse", theirs, cpu_seconds(partial(load, path)), 2)
         print_memory(job, peak_mb(partial(load, path)))
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.harness import peer, print_header, print_ratio, wall_seconds
+from benchmarks.harness import peer, print_header, print_ratio, print_time, wall_seconds
 from netassets.core.jobs import Arrays, Job, Unit
 from netassets.evaluation.cross_validation import plan
 from netassets.pipeline.engine.cluster import Cluster
@@ -72,20 +72,26 @@ def main() -> None:
     job = plan(data, {"main": Experiment(features=["ppi_edge"], repeats=44, trees=25)}, 0)
     print_header()
     one, two = (once_started(Threads(workers), job) for workers in (1, 2))
-    print_ratio("40 units at ACES shape, two threads", "one thread", one, two, TARGET)
+    print_ratio("Two threads on 40 units (wall time)", "one thread", one, two, TARGET)
     if peer("distributed"):
         with on_dask(1) as cluster:
             one = once_started(cluster, job)
         with on_dask(2) as cluster:
-            print_ratio("the same, two Dask workers", "one worker", one, once_started(cluster, job), TARGET)
+            print_ratio(
+                "Two Dask workers on 40 units (wall time)",
+                "one worker",
+                one,
+                once_started(cluster, job),
+                TARGET,
+            )
             # The scheduler runs in this process, beside the client.
             empty = [Unit((), partial(no_work), "")] * EMPTY_UNITS
             before = sum(psutil.Process().cpu_times()[:2])
             wall = seconds(cluster, None, empty)
             cpu = sum(psutil.Process().cpu_times()[:2]) - before
-        each = 1000 / EMPTY_UNITS
-        print(f"An empty unit on Dask: {wall * each:.1f} ms; scheduler and client CPU: {cpu * each:.1f} ms")
-    print(f"Storing a unit and reading it back: {1000 * storing_seconds() / EMPTY_UNITS:.1f} ms")
+        print_time("An empty unit through Dask (wall time)", wall / EMPTY_UNITS)
+        print_time("An empty unit through Dask: CPU time of the scheduler and client", cpu / EMPTY_UNITS)
+    print_time("Storing a unit and reading it back (wall time)", storing_seconds() / EMPTY_UNITS)
 
 
 if __name__ == "__main__":

@@ -62,13 +62,13 @@ def estimates(builder: Builder, stale: list[Step]) -> Iterator[WorkEstimate]:
         for key, unit in units.items():
             if key not in builder.units:
                 kinds.setdefault(unit.kind, []).append(unit)
-        seconds = sum(len(alike) * _seconds(alike[0], job.shared) for alike in kinds.values())
+        seconds = sum(len(alike) * unit_seconds(alike[0], job.shared) for alike in kinds.values())
         missing = sum(map(len, kinds.values()))
         builder.progress.end()
         yield WorkEstimate(step, missing, len(units) - missing, seconds)
 
 
-def _seconds(unit: Unit, shared: Any) -> float:
+def unit_seconds(unit: Unit, shared: Any) -> float:
     """The time of one unit, at the second try: the first also pays for compiling and for what units share."""
     trial, share = unit.trial or (unit.call, 1.0)
     trial(shared)
