@@ -92,11 +92,15 @@ class Dataset:
         """
         if not any(self.batch) or len(rows) == len(self.x):
             return self
-        x = self.x.copy()
+        return replace(self, x=self.shift_batches(self.x, rows), memo=Memo())
+
+    def shift_batches(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """What `centred_on` does to x, done to a copy of any array with a row for each sample."""
+        values = values.copy()
         for number in np.unique(self.stratum[rows[self.batch[rows] != ""]]):
-            members = np.flatnonzero(self.stratum == number)
-            x[members] -= x[rows[self.stratum[rows] == number]].mean(axis=0) - x[members].mean(axis=0)
-        return replace(self, x=x, memo=Memo())
+            members, known = np.flatnonzero(self.stratum == number), rows[self.stratum[rows] == number]
+            values[members] -= values[known].mean(axis=0) - values[members].mean(axis=0)
+        return values
 
     def digest(self, networks: Iterable[str] = (), covariates: bool = False, sets: str | None = None) -> str:
         """A hash of expression and outcomes, and of those other parts that a piece of work reads."""

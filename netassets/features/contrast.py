@@ -8,8 +8,8 @@ from netassets.features.classifiers import Classified
 from netassets.features.columns import AllGenes
 from netassets.features.contract import DECISION_CUTOFF, Training
 from netassets.features.hazard import follow_up
-from netassets.features.moments import moments
 from netassets.models.linear import LinearModel, reciprocal
+from netassets.models.moments import moments
 
 
 def weighted_sum(genes: np.ndarray, weights: np.ndarray, training: Training) -> Classified:

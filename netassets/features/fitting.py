@@ -1,17 +1,19 @@
 """The entry points: fit any method on some rows of a dataset, or score a fold with it."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from netassets.catalogue.feature_types import Features
 from netassets.catalogue.method import Method
-from netassets.core.dataset import NO_CLASS, Dataset
+from netassets.core.dataset import NO_CLASS, Dataset, Memo
 from netassets.features import clinical_plus, registry
 from netassets.features.contract import NotApplicableError, Patients, Predictor, Training
 from netassets.features.estimator import require_room
 from netassets.features.gene_sets import sets_of
 from netassets.features.shuffles import network_of, share_kept_by_shuffling
+from netassets.models.linear import derive_gram, shared_gram
 
 FEWEST_ITEMS = 10
 MOST_KEPT = 0.9  # a shuffle that keeps more of the edges is no control
@@ -81,8 +83,12 @@ def training_of(
     """The only place where outcomes pass from a dataset to a method."""
     rows = train[data.y[train] != NO_CLASS]
     timed = train[~np.isnan(data.time[train] + data.event[train])]
-    data = data.centred_on(train)
+    whole, data = data, data.centred_on(train)
     edges, network_memo = network_of(features, data, shuffle_seed)
+    if data is not whole:
+        derive_gram(data.memo, None, partial(_shifted_gram, whole, train, None, whole.memo))
+        of_network = network_of(features, whole, shuffle_seed)
+        derive_gram(network_memo, edges, partial(_shifted_gram, whole, train, *of_network))
     return Training(
         patients=_everyone(data),
         genes=data.genes,
@@ -98,6 +104,11 @@ def training_of(
         network_memo=network_memo,
         sets=sets_of(features, data, shuffle_seed),
     )
+
+
+def _shifted_gram(whole: Dataset, train: np.ndarray, edges: np.ndarray | None, memo: Memo) -> np.ndarray:
+    """Centring batches is linear in the samples, so it can be done to the Gram matrix that folds share."""
+    return whole.shift_batches(whole.shift_batches(shared_gram(whole.x, edges, memo), train).T, train)
 
 
 def _everyone(data: Dataset) -> Patients:

@@ -18,9 +18,9 @@ from netassets.core.notes import Notes
 from netassets.features.fitting import training_of
 from netassets.features.median import all_medians
 from netassets.features.modt import moderated_t
-from netassets.features.moments import edge_correlations
 from netassets.features.subnetworks import subnetworks_of, take
 from netassets.features.taylor import taylor_measure
+from netassets.models.moments import edge_correlations
 
 P_UNDER, TAYLOR_OVER = 0.1, 0.5
 EDGES_DRAWN = 3

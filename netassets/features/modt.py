@@ -8,8 +8,8 @@ from scipy.special import digamma, stdtr, zeta
 
 from netassets.catalogue.method import Method
 from netassets.features.contract import Selection, Training
-from netassets.features.moments import moments
 from netassets.features.ranking import every_gene, ranked, top_genes
+from netassets.models.moments import moments
 
 items = every_gene
 

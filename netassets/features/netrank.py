@@ -9,10 +9,10 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from netassets.catalogue.method import Method
 from netassets.features.contract import Selection, Training
-from netassets.features.moments import moments
 from netassets.features.ranking import best_first, every_gene, ranked, top_genes
 from netassets.models.dlda import fit_dlda
 from netassets.models.linear import reciprocal
+from netassets.models.moments import moments
 from netassets.models.tuning import best_penalty, inner_folds
 from netassets.networks.edges import adjacency
 

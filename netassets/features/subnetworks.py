@@ -3,7 +3,7 @@
 import numpy as np
 
 from netassets.features.contract import Training
-from netassets.features.moments import edge_correlations
+from netassets.models.moments import edge_correlations
 from netassets.networks.hubs import Subnetworks, subnetworks
 
 

@@ -5,10 +5,10 @@ The best weights are a combination of the samples, so the solver needs only the 
 
 from collections import deque
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
+from netassets.core.blocks import row_blocks
 from netassets.core.dataset import Memo
 from netassets.models.linear import (
     InnerProduct,
@@ -18,6 +18,7 @@ from netassets.models.linear import (
     shared_gram,
     sums_of_squares,
 )
+from netassets.models.moments import moments
 from netassets.models.partial_likelihood import PartialLikelihood
 
 # With more samples than this, a table's Gram matrix costs more than the steps that it shortens.
@@ -65,10 +66,9 @@ def ridge_cox_coefficients(
     The penalty is measured in the features' summed variance, so 1 / penalty is the prior variance of a
     patient's log hazard, whatever the number of features and their unit.
     """
-    samples = x[rows]
     times_gram: Callable[[np.ndarray], np.ndarray]
     if x.shape[1] < len(rows):
-        centred = samples.astype(np.float64)
+        centred = x[rows].astype(np.float64, copy=False)
         centre(centred)
         inner = InnerProduct(edges, np.ones(x.shape[1] if edges is None else len(edges)), x.shape[1])
         variance = sums_of_squares(centred, edges).sum() / len(rows)
@@ -76,15 +76,28 @@ def ridge_cox_coefficients(
         def times_gram(vector: np.ndarray) -> np.ndarray:
             return centred @ inner.weigh(vector @ centred)
     else:
-        gram = shared_gram(x, edges, memo).take(rows, axis=0).take(rows, axis=1)
-        centre(gram)
-        centre(gram.T)
-        variance, times_gram = gram.trace() / len(rows), partial(np.matmul, gram)
+        variance, times_gram = _centred_part(shared_gram(x, edges, memo), rows)
 
     per_sample = _minimise(times_gram, likelihood, penalty * variance, SMALLEST_GAIN[np.dtype(np.float64)])
-    coefficients = per_feature(np.einsum("i,ij->j", per_sample - per_sample.mean(), samples), edges)
-    means = per_feature(samples.mean(axis=0, dtype=np.float64), edges)
-    return coefficients, float(-coefficients @ means)
+    means, _, per_gene = moments(x, rows, per_sample)
+    coefficients = per_feature(per_gene, edges)
+    return coefficients, float(-coefficients @ per_feature(means, edges))
+
+
+def _centred_part(gram: np.ndarray, rows: np.ndarray) -> tuple[float, Callable[[np.ndarray], np.ndarray]]:
+    """The features' summed variance in these rows, and the product with their Gram matrix once centred."""
+    part = np.empty((len(rows), len(rows)))
+    # Measured from the first sample, which keeps the precision and makes constant features exactly 0.
+    first = gram[rows[0], rows] - gram[rows[0], rows[0]]
+    for block in row_blocks(len(rows), len(gram)):
+        products = gram[rows[block]].take(rows, axis=1)
+        np.subtract(products - products[:, :1], first, out=part[block])
+
+    def times_gram(vector: np.ndarray) -> np.ndarray:
+        product = part @ (vector - vector.mean())
+        return product - product.mean()
+
+    return part.trace() / len(rows) - part.mean(), times_gram
 
 
 def _minimise(

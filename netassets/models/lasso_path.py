@@ -47,6 +47,7 @@ class WorkingSetPath(ABC):
         self.features = np.empty(0, dtype=np.intp)
         self.weights = np.empty(0)
         self._collinear = False
+        self._spread = self._gene_gradient = np.empty(0)
         self.intercept = 0.0
         # At first, the smallest penalty that selects nothing.
         self.penalty = max(float(self._pull(residual).max()), SMALLEST_PENALTY)
@@ -118,7 +119,10 @@ class WorkingSetPath(ABC):
         """The size of every feature's gradient, in the precision of the data: it only picks columns."""
         spread = np.zeros(self._by_gene.shape[1], dtype=self._by_gene.dtype)
         spread[self._rows] = residual
-        return np.abs(per_feature(self._by_gene @ spread, self._edges))
+        # A penalty's first step starts where the last one ended, and this product is most of a step's time.
+        if not np.array_equal(spread, self._spread):
+            self._spread, self._gene_gradient = spread, self._by_gene @ spread
+        return np.abs(per_feature(self._gene_gradient, self._edges))
 
     def _entrants(self, residual: np.ndarray) -> np.ndarray:
         """The unused features that pull hardest, strongest first."""

@@ -4,6 +4,7 @@ With B the genes x edges incidence matrix, the edge table is x B. `edges` is Non
 features are the columns of x themselves.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,9 @@ class LinearModel:
 
 def per_feature(per_gene: np.ndarray, edges: np.ndarray | None) -> np.ndarray:
     """A linear statistic of each feature, such as a mean, from that of each gene (the first axis)."""
-    return per_gene if edges is None else per_gene[edges[:, 0]] + per_gene[edges[:, 1]]
+    if edges is None:
+        return per_gene
+    return per_gene.take(edges[:, 0], axis=0) + per_gene.take(edges[:, 1], axis=0)
 
 
 def centre(values: np.ndarray) -> np.ndarray:
@@ -107,8 +110,17 @@ def shared_gram(x: np.ndarray, edges: np.ndarray | None, memo: Memo) -> np.ndarr
 
     An entry depends on its two samples alone, so the part that a fold reads owes nothing to the test samples.
     """
-    weights = np.ones(x.shape[1] if edges is None else len(edges))
-    return memo(("gram", edges is None), lambda: InnerProduct(edges, weights, x.shape[1]).gram(x))
+
+    def from_scratch() -> np.ndarray:
+        return InnerProduct(edges, np.ones(x.shape[1] if edges is None else len(edges)), x.shape[1]).gram(x)
+
+    recipe = memo(("gram recipe", edges is None), lambda: from_scratch)
+    return memo(("gram", edges is None), recipe)
+
+
+def derive_gram(memo: Memo, edges: np.ndarray | None, recipe: Callable[[], np.ndarray]) -> None:
+    """Give `shared_gram` a shorter way to its matrix, should it be asked for it with this memo."""
+    memo(("gram recipe", edges is None), lambda: recipe)
 
 
 def z_scores(x: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,14 +1,14 @@
 """The linear support vector machine, through the Gram matrix of the features."""
 
 import numpy as np
-from sklearn import config_context
-from sklearn.svm import SVC
+from sklearn.svm import _libsvm
 
 from netassets.core.dataset import Memo
 from netassets.core.errors import InputError
 from netassets.models.linear import LinearModel, per_feature, shared_gram
 
 MOST_SAMPLES = 20_000  # their kernel takes 3.2 GB
+CACHE_MEGABYTES = 200
 
 
 def fit_svm(
@@ -52,7 +52,15 @@ def solve_dual(
     kernel: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """LIBSVM's support vectors, their signed coefficients and the intercept."""
-    # On a small table scikit-learn's checks take longer than the solver. The setting is per thread.
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        machine = SVC(kernel="precomputed", C=C, gamma=1.0, random_state=0).fit(kernel, y, weights)
-    return machine.support_, machine.dual_coef_[0], float(machine.intercept_[0])
+    # This is the call that scikit-learn's SVC makes, whose checks take ten times as long on a small table.
+    _libsvm.set_verbosity_wrap(0)
+    support, _, _, duals, intercept, *_ = _libsvm.fit(
+        np.ascontiguousarray(kernel, np.float64),
+        y.astype(np.float64),
+        kernel="precomputed",
+        C=C,
+        class_weight=np.ones(2),
+        sample_weight=np.empty(0) if weights is None else weights.astype(np.float64),
+        cache_size=CACHE_MEGABYTES,
+    )
+    return support, -duals[0], -float(intercept[0])  # LIBSVM's positive side is class 0

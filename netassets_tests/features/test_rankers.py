@@ -13,8 +13,8 @@ from netassets.core.dataset import Memo
 from netassets.features import bsswss, median, modt, netrank, taylor
 from netassets.features.contract import NotApplicableError
 from netassets.features.fitting import applicable, score_fold
-from netassets.features.moments import edge_correlations
 from netassets.features.ranking import best_first
+from netassets.models.moments import edge_correlations
 from netassets.simulation.toy import toy_dataset
 from netassets_tests.features.helpers import auc_of, halves, method_of, training_for
 

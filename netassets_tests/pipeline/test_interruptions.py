@@ -4,14 +4,20 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import dagster as dg
+import numpy as np
 import pytest
 from distributed import Client
 
 import netassets as package
+from netassets.core.errors import InputError
+from netassets.evaluation.cross_validation import plan
+from netassets.pipeline.engine import cluster
+from netassets.simulation import simulate_arrays, simulated_dataset
+from netassets.study.stages import Experiment
 from netassets_tests.running import (
     COMMAND,
     assert_same_tables,
@@ -104,6 +110,22 @@ def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed(study, small_
     workers(1, folder=other.parent)
     forget_work(study)
     assert "has another version" in netassets("run", study, "--cluster", address, status=2)
+
+
+def test_a_users_estimator_scores_on_a_worker_as_it_does_here(dask, monkeypatch):
+    address, workers = dask
+    workers(1)
+    own = {"estimator": "sklearn.ensemble.ExtraTreesClassifier", "params": {"n_estimators": 3}}
+    experiment = Experiment(features=["ppi_edge"], classifiers=[own], folds=2, repeats=1)
+    job = plan(simulated_dataset(simulate_arrays(80, 30)), {"main": experiment}, 0)
+    units = {"first": job.units[0]}
+    with closing(cluster.Cluster(address, print)) as executor:
+        [(_, result)] = executor.map(job.shared, units)
+        np.testing.assert_array_equal(result["scores"], job.units[0].call(job.shared)["scores"])
+
+        monkeypatch.setattr(cluster, "_plugins", lambda: frozenset({"their-classifier 2.0"}))
+        with pytest.raises(InputError, match=r"lacks a plug-in .* their-classifier 2\.0"):
+            list(executor.map(job.shared, units))
 
 
 def test_an_unreachable_scheduler_is_named(study):

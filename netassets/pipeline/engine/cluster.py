@@ -8,16 +8,18 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import entry_points, version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from netassets.catalogue.plugins import load_plugins
+from netassets.catalogue import estimators, plugins
 from netassets.core.errors import InputError
 from netassets.core.jobs import Arrays, Unit
 from netassets.pipeline.engine.fingerprints import NUMERIC_LIBRARIES
 from netassets.pipeline.engine.threads import one_blas_thread
+
+Needs = tuple[str, frozenset[str]]  # of a worker: the build of netassets, and the plug-ins
 
 CONNECT_SECONDS = 10
 _REMEDY = "Install the same netassets, with the cluster extra, wherever the scheduler and its workers run."
@@ -70,7 +72,7 @@ class Cluster:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 key = f"data-{uuid.uuid4().hex}"
-                self._sent[digest] = self._client.submit(_receive, _build(), pickled, key=key)
+                self._sent[digest] = self._client.submit(_receive, _needs(), pickled, key=key)
         return self._sent[digest]
 
     def map(self, shared: Any, units: Mapping[str, Unit]) -> Iterator[tuple[str, Arrays]]:
@@ -80,7 +82,7 @@ class Cluster:
         names = {f"unit-{key}-{uuid.uuid4().hex[:8]}": key for key in units}
         calls = [pickle.dumps(unit.call) for unit in units.values()]
         finished = as_completed(
-            client.map(_run, calls, key=list(names), build=_build(), shared=self._send(shared)),
+            client.map(_run, calls, key=list(names), needs=_needs(), shared=self._send(shared)),
             loop=client.loop,
             with_results=True,
         )
@@ -119,18 +121,35 @@ def _require_same(who: str, theirs: str, ours: str) -> None:
 
 
 @cache
-def _make_ready(build: str) -> None:
+def _plugins() -> frozenset[str]:
+    """The installed packages that add a method or a classifier. Their versions are part of a unit's key."""
+    points = (*entry_points(group=plugins.ENTRY_POINTS), *entry_points(group=estimators.ENTRY_POINTS))
+    return frozenset(f"{point.dist.name} {point.dist.version}" for point in points if point.dist)
+
+
+def _needs() -> Needs:
+    return _build(), _plugins()
+
+
+@cache
+def _make_ready(needs: Needs) -> None:
     """Prepare a worker, which may have joined after the run began."""
+    build, packages = needs
     _require_same("a worker", _build(), build)
-    load_plugins()
+    if missing := sorted(packages - _plugins()):
+        raise InputError(
+            f"A worker lacks a plug-in that this run has: {', '.join(missing)}. "
+            "Install that version wherever the workers run, and restart them."
+        )
+    plugins.load_plugins()
     one_blas_thread()
 
 
-def _receive(build: str, shared: bytes) -> Any:
-    _make_ready(build)
+def _receive(needs: Needs, shared: bytes) -> Any:
+    _make_ready(needs)
     return pickle.loads(shared)
 
 
-def _run(call: bytes, build: str, shared: Any) -> Arrays:
-    _make_ready(build)
+def _run(call: bytes, needs: Needs, shared: Any) -> Arrays:
+    _make_ready(needs)
     return pickle.loads(call)(shared)
