@@ -13,6 +13,7 @@ import pandas as pd
 from netassets.core.blocks import blocks
 from netassets.core.storable import stored_as
 from netassets.prediction.components import WIDEST_Z, Components
+from netassets.prepare.correlated_copies import LEAST_CORRELATION_ALONE, MANY_MATCHES
 
 _MOST_BITS, _FEWEST_GENES_A_BIT = 2048, 2
 # A match must pass both. Over many genes, strangers can stand far out but correlate weakly; over few,
@@ -20,6 +21,10 @@ _MOST_BITS, _FEWEST_GENES_A_BIT = 2048, 2
 _LEAST_CORRELATION, _LEAST_DEVIATIONS = 0.5, 5.5
 # A small study has few components, which leave more of what a rare kind of tumour shares.
 _ENOUGH_COMPONENTS, _LEAST_CORRELATION_WITH_NONE = 20, 0.8
+# Unless many samples match, a match may be one of rare tissue. Bits understate a correlation by a tenth.
+_LEAST_CORRELATION_ALONE = 0.9 * LEAST_CORRELATION_ALONE
+_SIGNS_KEEP = np.sqrt(2 / np.pi)  # the correlation of normal values with their signs
+_LEAST_BY_SIGN = 0.45
 _TYPICAL_COPY = 0.85  # the correlation of one tumour on two arrays
 _ROWS = 256
 
@@ -44,28 +49,43 @@ class TrainingPatients:
         genes = np.flatnonzero(pd.Index(self.genes).isin(z.columns))
         values = z[self.genes[genes]].to_numpy(np.float32)
         # The agreement, in standard errors, of a sample whose remainders are exactly a training patient's.
-        perfect = np.sqrt(2 / np.pi * np.isfinite(values).sum(axis=1) / _group_size(len(self.genes)))
+        perfect = _SIGNS_KEEP * np.sqrt(np.isfinite(values).sum(axis=1) / _group_size(len(self.genes)))
         decidable = _TYPICAL_COPY * perfect >= _LEAST_DEVIATIONS
         found = np.zeros(len(z), bool)
         if decidable.any():
-            sums = _group_sums(_remainders(values, genes, self.components, self.signs))
-            sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-            theirs = 2 * np.unpackbits(self.bits, axis=1, count=sums.shape[1]).astype(np.float32) - 1
-            count = self.components.loadings.shape[1]
-            least = np.interp(
-                count, [0, _ENOUGH_COMPONENTS], [_LEAST_CORRELATION_WITH_NONE, _LEAST_CORRELATION]
-            )
-            for rows in blocks(len(z), _ROWS):
-                found[rows] = _stands_out(sums[rows] @ theirs.T, least * perfect[rows])
+            found = self._matched(_remainders(values, genes, self.components, self.signs), perfect)
         return pd.arrays.BooleanArray(found, ~(decidable | found))
 
+    def _matched(self, remainders: np.ndarray, perfect: np.ndarray) -> np.ndarray:
+        sums = _unit_sums(remainders)
+        theirs = 2 * np.unpackbits(self.bits, axis=1, count=sums.shape[1]).astype(np.float32) - 1
+        match, found = np.zeros(len(sums), np.intp), np.zeros(len(sums), bool)
+        for rows in blocks(len(sums), _ROWS):
+            agreement = sums[rows] @ theirs.T
+            match[rows], found[rows] = agreement.argmax(axis=1), _stands_out(agreement)
+        plain, by_sign = (
+            (each * theirs[match]).sum(axis=1) for each in (sums, _unit_sums(np.sign(remainders)))
+        )
+        count = self.components.loadings.shape[1]
+        least = np.interp(count, [0, _ENOUGH_COMPONENTS], [_LEAST_CORRELATION_WITH_NONE, _LEAST_CORRELATION])
+        # A copy agrees in all genes, and a sample of the same rare tissue only in that tissue's.
+        found &= (plain >= least * perfect) & (by_sign >= _LEAST_BY_SIGN * _SIGNS_KEEP * perfect)
+        if len(np.unique(match[found])) < MANY_MATCHES:
+            found &= plain >= _LEAST_CORRELATION_ALONE * perfect
+        return found
 
-def _stands_out(agreement: np.ndarray, least: np.ndarray) -> np.ndarray:
+
+def _unit_sums(remainders: np.ndarray) -> np.ndarray:
+    sums = _group_sums(remainders)
+    return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+
+
+def _stands_out(agreement: np.ndarray) -> np.ndarray:
     """Whether a sample agrees with one training patient far better than with the others."""
     best = agreement.max(axis=1)
     others = ((agreement**2).sum(axis=1) - best**2) / max(agreement.shape[1] - 1, 1)
     chance = np.sqrt(np.maximum(others, 1))
-    return (best >= least) & (best >= _LEAST_DEVIATIONS * chance)
+    return best >= _LEAST_DEVIATIONS * chance
 
 
 def _remainders(z: np.ndarray, genes: np.ndarray, components: Components, signs: np.ndarray) -> np.ndarray:

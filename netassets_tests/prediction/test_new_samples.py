@@ -13,7 +13,9 @@ from sklearn.metrics import roc_auc_score
 
 from netassets import InputError
 from netassets.core.notes import Notes
+from netassets.prediction.components import Components
 from netassets.prediction.model_file import to_bytes
+from netassets.prediction.training_patients import TrainingPatients
 from netassets.prepare.cohort import Cohort
 from netassets.stats.survival import c_index
 from netassets_tests.cohorts import first, predict, some_cohorts, trained
@@ -143,6 +145,20 @@ def test_training_patients_are_found_under_other_names_and_on_another_scale(mode
     assert predict(model, values).training_patient.tolist() == [True] * 30 + [False] * 50
     assert predict(model, copies.iloc[:, :1], cohort="cohort2").training_patient.all()
     assert not predict(model, WHOLE["cohort3"].expression).training_patient.any()
+
+
+@pytest.mark.parametrize(("share", "strength", "tissues"), [(0.1, 8, 1), (0.1, 8, 6), (1, 1.1, 2)])
+def test_a_biopsy_of_a_training_patients_rare_tissue_is_not_that_patient(share, strength, tissues):
+    rng = np.random.default_rng(0)
+    old, new = np.split(rng.normal(size=(360, 4000)), [300])
+    for at in range(tissues):
+        programme = strength * rng.normal(size=4000) * (rng.random(4000) < share)
+        old[at] += programme
+        new[at] += programme
+    new[-2:] = old[[0, -1]] + rng.normal(0, 0.3, (2, 4000))
+    genes = np.arange(4000).astype(str)
+    patients = TrainingPatients.of(old, genes, Components.of(old))
+    assert np.flatnonzero(patients.find(pd.DataFrame(new, columns=genes))).tolist() == [58, 59]
 
 
 def test_the_model_file_holds_no_patients_expression_or_name(model):

@@ -71,6 +71,41 @@ def copies_found(**values):
     return {tuple(sorted(pair)) for pair in zip(found["sample"], found["kept_sample"], strict=True)}
 
 
+@pytest.mark.parametrize("carriers", [(1, 1), (1, 3), (2, 2)])
+@pytest.mark.parametrize(
+    ("share", "strength", "tissues"), [(0.1, 8, 1), (0.1, 8, 6), (0.25, 4, 2), (1, 1.3, 2)]
+)
+def test_biopsies_of_a_rare_tissue_are_not_copies_and_hide_none(share, strength, tissues, carriers):
+    rng = np.random.default_rng(0)
+    a, b = np.split(panel(rng, 80, 1000), 2)
+    for tissue in range(tissues):
+        programme = strength * rng.normal(size=1000) * (rng.random(1000) < share)
+        for x, count in zip((a, b), carriers, strict=True):
+            x[3 * tissue : 3 * tissue + count] += programme
+    assert not copies_found(a=a, b=b)
+    b[39], b[38] = a[[39, 0]] + rng.normal(0, 0.3, (2, 1000))
+    assert copies_found(a=a, b=b) == {("a0039", "b0039"), ("a0000", "b0038")}
+
+
+def test_weak_matches_are_copies_where_they_are_many_and_are_reported_where_they_are_few():
+    rng = np.random.default_rng(0)
+    a, b, noise = rng.normal(size=(3, 60, 1000))
+    b[:2] = 0.58 * a[:2] + 0.81 * noise[:2]
+    notes, cohorts = Notes(), {"a": cohort_of(a, a[:, 0] > 0, "a"), "b": cohort_of(b, b[:, 0] > 0, "b")}
+    assert not assemble(cohorts, notes).duplicate.any()
+    assert [row.count for row in notes.rows if "rare tissue" in row.kind] == [2]
+    b[:12] = 0.58 * a[:12] + 0.81 * noise[:12]
+    assert len(copies_found(a=a, b=b)) == 12
+
+
+def test_a_replicate_does_not_explain_away_a_lone_copy():
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, 120, 500))
+    a[1], b[0] = a[0] + rng.normal(0, [[0.2], [0.4]], (2, 500))
+    a[2], a[1] = a[1].copy(), a[2].copy()  # of one class with the first
+    assert copies_found(a=a, b=b) == {("a0000", "a0002"), ("a0000", "b0000")}
+
+
 def panel(rng, samples, genes):
     """Genes that are correlated, as a panel's are."""
     shared = rng.normal(size=(samples, 2)) @ rng.normal(size=(2, genes))
@@ -169,6 +204,18 @@ def test_real_breast_cohorts(real_data):
     truth = clinical["nki295_sample"].to_dict() | {"VEER_8": "NKI_323", "VEER_11": "NKI_329"}
     assert len(found) >= 55
     assert list(found["sample"].map(truth)) == list(found["kept_sample"])
+
+
+def test_real_melanoma_biopsies_of_one_site_are_not_copies(real_data):
+    cohorts = {}
+    for name in ["liu", "riaz", "vanallen", "gide", "hugo", "nathanson"]:
+        path = real_data / "cohorts" / f"melanoma_{name}" / "expression.tsv.gz"
+        values = pd.read_csv(path, sep="\t", index_col=0).sort_index().astype("float32")
+        samples = pd.DataFrame(np.nan, values.columns, ["outcome", "time", "event", "subtype"])
+        cohorts[name] = Cohort(values, samples, samples[[]])
+    found = assemble(cohorts, Notes()).tables["duplicates"]
+    # Of all these cohorts, only Van Allen's and Liu's are known to share patients.
+    assert list(zip(found["sample"], found["kept_sample"], strict=True)) == [("Pat83", "Patient35")]
 
 
 def test_a_cohort_within_another_gives_a_verdict_on_each_patient_once():

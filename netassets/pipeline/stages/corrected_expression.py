@@ -26,7 +26,7 @@ def declare(study: Study) -> Iterator[Stage]:
         "inputs",
         "All cohorts on the genes that they share, corrected for batch by ComBat, which never sees outcomes.",
         compute,
-        version=1,
+        version=2,
         tables=(
             *("corrected_expression", "expression_blocks", "block_positions"),
             *("duplicates", "principal_components", "batch_effect", "covariate_coverage", "input_notes"),
