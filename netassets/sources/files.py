@@ -18,10 +18,8 @@ from typing import IO, Any
 
 from netassets.core.errors import InputError
 from netassets.sources.bounded import Bounded, require_modest_unpacking
+from netassets.sources.decoding import Text
 
-HEAD_BYTES = 1 << 18
-# Without a byte-order mark, the first of these in which the text is valid.
-ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 BUFFER_BYTES = 1 << 18
 COMPRESSIONS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh[1-9]": bz2, rb"\xfd7zXZ": lzma}
 SIGNATURES = {
@@ -84,23 +82,15 @@ def refusing_damage(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def open_text(path: Path, member: str | None = None) -> Iterator[io.TextIOWrapper]:
+def open_text(path: Path, member: str | None = None) -> Iterator[Text]:
     """As `open_bytes`, decoded, with every kind of line end read as a newline."""
-    from bs4 import UnicodeDammit
-
-    with open_bytes(path, member, text=True) as stream:
-        head = _peek(stream, HEAD_BYTES)
-        while len(head) > HEAD_BYTES // 2 and head[-1] >= 0x80:
-            head = head[:-4]  # the sample must not end inside a character
-        decoded = UnicodeDammit(head, user_encodings=ENCODINGS)
-        if "\0" in (decoded.unicode_markup or ""):
+    with open_bytes(path, member, text=True) as stream, Text(stream) as text:
+        if b"\0" in text.head:
             raise InputError(
                 f"{path} is not a text file, nor in another format that can be read here. "
                 "Export it as tab-separated text (in R: write.table(x, file, sep = '\\t'))."
             )
-        stream.seek(len(head) - len(decoded.markup))  # past a byte-order mark
-        with io.TextIOWrapper(stream, decoded.original_encoding, errors="replace") as text:
-            yield text
+        yield text
 
 
 def first_lines(path: Path, count: int, member: str | None = None) -> list[str]:
@@ -130,8 +120,8 @@ def incomplete(path: Path, evidence: str) -> InputError:
     return InputError(f"{path} is incomplete or damaged: {evidence}. Download or copy it again.")
 
 
-def _peek(stream: IO[bytes], size: int = 2048) -> bytes:
-    head = stream.read(size)
+def _peek(stream: IO[bytes]) -> bytes:
+    head = stream.read(2048)
     stream.seek(0)
     return head
 

@@ -47,15 +47,19 @@ class TextTable(InputTable):
             rows.append([cell.strip(PADDING) for cell in row])
             lines_read.append(reader.line_num)
         self.skip = skip + lines_read[self._take_layout(rows, header, expect).start]
-        if self.encoding != "utf-8":
-            self.notes[f"files read as {self.encoding} text"] = [path.name]
+        self._note_encodings(self.encodings)
         self.least_rows = path.stat().st_size // (2 * max(map(len, lines)) + 2)
+
+    def _note_encodings(self, encodings: set[str]) -> None:
+        self.notes |= {
+            f"files read as {each} text": [self.path.name] for each in sorted(encodings - {"utf-8"})
+        }
 
     def _first_lines(self, skip: int) -> list[str]:
         lines: list[str] = []
         rows = size = 0
         with open_text(self.path, self.member) as text:
-            self.encoding = text.encoding
+            self.encodings = text.encodings
             for line in islice(text, skip, skip + MOST_LINES_ABOVE):
                 if self.end and line.startswith(self.end):
                     break
@@ -74,6 +78,7 @@ class TextTable(InputTable):
         with open_text(self.path, self.member) as text:
             line = sum(1 for _ in islice(text, self.skip))
             while block := self._next_block(text):
+                self._note_encodings(text.encodings)
                 closed = f"\n{block}".find(f"\n{self.end}") if self.end else -1
                 if closed:
                     yield self._parse(block[:closed] if closed > 0 else block, line, columns, pad)
