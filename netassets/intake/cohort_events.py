@@ -36,10 +36,10 @@ EVENT_HEADING = re.compile(
     r"|progressed|metastasis)\b"
 )
 NEGATED = re.compile(r"\b(?:cens\w*|cnsr|alive|living|surviv(?:ed|or)|free|no|non|not|without)\b")
-# Under these names, the survival packages of R and the tables of TCGA write 1 for the event.
-CONVENTIONAL = re.compile(
-    rf"status|fustat|os|dss|pfi|dfi|(?:{ENDPOINTS}) (?:status|ind)|e (?:{ENDPOINTS}|dm)"
-)
+# Short for "event" and "event indicator". A `status` is not among them: its 1 is often "alive".
+INDICATOR = re.compile(rf"e (?:{ENDPOINTS}|dm)|(?:{ENDPOINTS}) ind")
+# TCGA's Clinical Data Resource, which Xena serves, defines 1 as the event in `OS` beside `OS.time`.
+TCGA_ENDPOINT = re.compile(r"os|dss|pfi|dfi")
 # A heading may explain its codes, as in `status (0=alive, 1=dead)`.
 USUAL_ZERO = re.compile(rf"(?i)\b0 ?[=:] ?(?:{CENSORED}|{NO})\b|\b(?:{CENSORED}|{NO}) ?[=:] ?0\b")
 OTHER_ZERO = re.compile(r"\b0 ?[=:]|[=:] ?0\b")
@@ -56,7 +56,7 @@ def read_events(
     """1.0, 0.0 or NaN. `written` is the study's own mapping, under the key `setting`."""
     words = _word_keys(column)
     own = {word_key(word): event for word, event in written.items()}
-    known = WORDS | _plain_codes(column, set(words), own)
+    known = WORDS | _plain_codes(clinical, column, set(words), own)
     known |= {word: event for word in set(words) if (event := _coded_word(word, known)) is not None}
     seen = {(known | own).get(word) for word in words}
     # With no word for "no event", a blank or a dash is as likely to be that as a missing value.
@@ -110,7 +110,9 @@ def _counted(column: pd.Series) -> str:
     return ", ".join(f"'{word}' ({count})" for word, count in counts.items())
 
 
-def _plain_codes(column: pd.Series, words: set[str], own: Mapping[str, bool | None]) -> dict[str, bool]:
+def _plain_codes(
+    clinical: ClinicalTable, column: pd.Series, words: set[str], own: Mapping[str, bool | None]
+) -> dict[str, bool]:
     """The codes whose meaning is certain in this column."""
     # Beside a 2, or once another code is turned round, 1 need not be the event nor 0 its absence.
     numbers = {word for word in words if word.removeprefix("-").isdecimal()}.difference(CODES)
@@ -125,7 +127,8 @@ def _plain_codes(column: pd.Series, words: set[str], own: Mapping[str, bool | No
     heading = re.sub(r"\w+ free (?:survival|interval)", "", heading_words(heading))
     if EVENT_HEADING.search(heading) and not NEGATED.search(heading):
         return CODES
-    return {"1": True, "0": False} if CONVENTIONAL.fullmatch(heading) else {}
+    from_tcga = TCGA_ENDPOINT.fullmatch(heading) and clinical.position(f"{heading}.time") is not None
+    return {"1": True, "0": False} if from_tcga or INDICATOR.fullmatch(heading) else {}
 
 
 def _coded_word(word: str, known: Mapping[str, bool]) -> bool | None:

@@ -22,6 +22,9 @@ TIME_HEADING = re.compile(rf"\b(?:time|date|(?:{'|'.join(UNIT_WORDS)})s?)\b")
 FOLLOW_UP_HEADING = re.compile(r"\b(?:follow ?up|fu|last (?:contact|seen|visit|known alive))\b")
 # Longer follow-up is taken for a mistake of unit; less readily where the unit is written out.
 LONGEST_ASSUMED, LONGEST_WRITTEN = 30, 100
+# A trial that ran for this many months or more could be read as one of as many years.
+FEWEST_MONTHS = 15
+DAYS_A_MONTH = (30, 30.4, 365 / 12, 365.25 / 12, 30.44, 30.5)
 STAND_INS = (99, 999, 9999, 99999)  # for "unknown", in registries and statistics packages
 FIRST_DAY_NUMBER = 10_000  # spreadsheets, R and SAS number every day since 1998 higher than this
 DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?\W?[A-Za-z]{3,9}\W*\d\d|[A-Za-z]{3,9} \d\d?,? \d"
@@ -128,12 +131,15 @@ def _in_years(
     dates = _read_dates(clinical, [column] if start is None else [column, start])
     if dates and start is None:
         raise _not_durations(column, place)
-    if dates:
-        times, unit = (dates[0] - dates[1]).dt.days.astype(float), "days"
-    else:
-        times, unit = clinical.numbers(column, notes, source), outcome.unit
-        _refuse_numbered_dates(times, start is not None, place)
-        times = times if start is None else times - clinical.numbers(start, notes, source)
+    times = (dates[0] - dates[1]).dt.days.astype(float) if dates else clinical.numbers(column, notes, source)
+    unit = "days" if dates else None  # where the values themselves settle it
+    if not dates:
+        began = None if start is None else clinical.numbers(start, notes, source)
+        if _are_calendar_years(times):
+            _require_room_for_years(clinical, times, began, outcome)
+            unit = "years"
+        _refuse_numbered_days(times, began is not None, place)
+        times = times if began is None else times - began
     if np.isinf(times).any() or 2 * (times < 0).sum() > times.count():
         raise InputError(
             f"{place} gives times from {times.min():g} to {times.max():g}, which are no lengths of "
@@ -141,11 +147,11 @@ def _in_years(
         )
     notes.caution(source, f"times taken as unknown: negative in '{column.name}'", times.index[times < 0])
     times = times.mask(times < 0).rename(column.name)
-    if not dates and not _unit_is_confirmed(times, unit_in_cells, outcome, place):
-        span = [f"{times.min():g} to {times.max():g} {unit}"]
-        if "unit" not in outcome.model_fields_set:
-            notes.add(source, f"times in '{column.name}' read as years: no `unit`", span, times.count())
-    return times / PER_YEAR[unit]
+    if not unit and not _unit_is_confirmed(times, unit_in_cells, outcome, place):
+        _refuse_months_as_years(times, place)
+        span = [f"{times.min():g} to {times.max():g} years"]
+        notes.add(source, f"times in '{column.name}' read as years: no `unit`", span, times.count())
+    return times / PER_YEAR[unit or outcome.unit]
 
 
 def _read_dates(clinical: ClinicalTable, columns: list[pd.Series]) -> list[pd.Series]:
@@ -170,18 +176,36 @@ def _read_dates(clinical: ClinicalTable, columns: list[pd.Series]) -> list[pd.Se
     return [best.reindex(everyone).loc[at] for at in range(len(columns))]
 
 
-def _refuse_numbered_dates(times: pd.Series, has_start: bool, place: str) -> None:
+def _are_calendar_years(numbers: pd.Series) -> bool:
+    known = numbers.dropna()
+    in_days = "days" in _named_units(numbers)  # five years are some 1,900 of them
+    return len(known) > 1 and known.between(1900, 2100).mean() > 0.8 and not in_days
+
+
+def _require_room_for_years(
+    clinical: ClinicalTable, ended: pd.Series, began: pd.Series | None, outcome: Outcome
+) -> None:
+    """From 2010 to 2015 is anything between four years and six, so the classes need a year between them."""
+    poor_before, good_after = outcome.window
+    lower = max(int(poor_before), 1)
+    whole = (ended.dropna() % 1 == 0).all()
+    room = not whole or (poor_before % 1 == 0 and good_after >= poor_before + 1)
+    if began is not None and _are_calendar_years(began) and room:
+        return
+    others = (pd.to_numeric(each, errors="coerce") for _, each in clinical.cells.items())
+    starts = [each for each in others if _are_calendar_years(each) and (each < ended).mean() > 0.5]
+    start = max(starts, key=pd.Series.median).name if starts else "the column of the years of diagnosis"
+    window = f", poor_before: {lower}, good_after: {lower + 1}"
+    raise InputError(
+        f"{clinical.place_of(ended)} holds calendar years ({ended.min():g} to {ended.max():g}), not lengths "
+        "of follow-up. Name a column of durations with `time`, or columns of full dates with `time` and "
+        f'`start`. With nothing but years, add `start: "{start}"{"" if room else window}` under `outcome:`'
+        f"{'' if room else '. Years give a length only to within one, so that gap leaves out the doubtful'}."
+    )
+
+
+def _refuse_numbered_days(times: pd.Series, has_start: bool, place: str) -> None:
     known = times.dropna()
-    if (
-        len(known) > 1
-        and known.between(1900, 2100).mean() > 0.8
-        and (not has_start or (known % 1 == 0).all())
-    ):
-        raise InputError(
-            f"{place} holds calendar years ({known.min():g} to {known.max():g}), which cannot give a length "
-            "of follow-up to better than a year. Name a column of durations with `time`, or columns of full "
-            "dates with `time` and `start`."
-        )
     if (known > 1e7).any():
         raise InputError(f"{place} holds numbers such as {known.max():.0f}. Write dates as 2019-11-29.")
     if not has_start and (known > FIRST_DAY_NUMBER).mean() > 0.8:
@@ -197,7 +221,7 @@ def _not_durations(column: pd.Series, place: str) -> InputError:
 
 
 def _unit_is_confirmed(times: pd.Series, unit_in_cells: str, outcome: Outcome, place: str) -> bool:
-    """Whether the table itself names `unit`. Times whose size, heading or cells contradict it are refused."""
+    """Whether the study or the table names the unit. Times that contradict it are refused."""
     named = {UNIT_WORDS.get(unit_in_cells, unit_in_cells)} if unit_in_cells else _named_units(times)
     if named and outcome.unit not in named:
         remedy = f"set `unit: {min(named)}`" if min(named) in PER_YEAR else "remove it, and set `unit`"
@@ -222,4 +246,19 @@ def _unit_is_confirmed(times: pd.Series, unit_in_cells: str, outcome: Outcome, p
             f"for a third of `good_after` ({outcome.window.good_after:g} years). Give this cohort its own "
             "`outcome: {unit: ...}` or, if the unit is right, a shorter window."
         )
-    return bool(named)
+    return bool(named) or "unit" in outcome.model_fields_set
+
+
+def _refuse_months_as_years(times: pd.Series, place: str) -> None:
+    """Months are written whole, in tenths, or as a count of days divided by a month's length."""
+    values = times.dropna().unique()
+
+    def whole(numbers: np.ndarray, rounding: float) -> bool:
+        return bool((np.abs(numbers - numbers.round()) <= rounding).mean() > 0.95)
+
+    from_days = len(values) >= FEWEST_TO_JUDGE and any(whole(values * days, 0.16) for days in DAYS_A_MONTH)
+    if times.max() > FEWEST_MONTHS and (from_days or whole(values * 10, 1e-4)):
+        raise InputError(
+            f"{place} runs from {times.min():g} to {times.max():g}, which may be months as well as years. "
+            "Under `outcome:`, write `unit: months` or `unit: years`."
+        )

@@ -103,7 +103,7 @@ def test_a_mapped_word_may_have_a_comma(tmp_path):
 @pytest.mark.parametrize(
     "heading",
     [
-        *("OS", "status", "PFI", "os_status", "e.dmfs", "fustat", "Dead", "dmfsEvent", "relapse (1=True)"),
+        *("OS_IND", "e.dmfs", "Dead", "dmfsEvent", "relapse (1=True)"),
         *("status (0=alive, 1=dead)", "survival (death=1; alive=0)", "relapse-free survival event"),
     ],
 )
@@ -113,9 +113,21 @@ def test_one_is_the_event_where_the_heading_says_so(tmp_path, heading):
     assert cohort.notes[f"samples with the event, taken to be these values of the column '{heading}'"] == 2
 
 
+def test_one_is_the_event_in_the_columns_that_tcga_defines(tmp_path):
+    columns = {"PFI": PATIENTS["event"], "PFI.time": PATIENTS["time"] * 365.25}
+    assert_clean(with_columns(tmp_path, {"event": "PFI", "time": "PFI.time", "unit": "days"}, **columns))
+
+
+def test_the_status_of_r_needs_both_its_codes(tmp_path):
+    status = {"status": PATIENTS["event"] + 1}
+    with pytest.raises(InputError, match=r'`event_values: {"1": 1 or 0, "2": 1 or 0}`'):
+        with_columns(tmp_path, {"event": "status"}, **status)
+    assert_clean(with_columns(tmp_path, {"event": "status", "event_values": {1: 0, 2: 1}}, **status))
+
+
 def test_codes_that_go_against_another_column_are_refused(tmp_path):
     event = MANY_PATIENTS["event"]
-    columns = {"OS": 1 - event, "last_seen": event.map({1: "Died of Disease", 0: "Living"})}
+    columns = {"OS": 1 - event, "OS.time": 1, "last_seen": event.map({1: "Died of Disease", 0: "Living"})}
     with pytest.raises(InputError, match=r"'OS' goes against the column 'last_seen'.*event_values"):
         of_many(tmp_path, {"event": "OS"}, **columns)
     assert of_many(tmp_path, {"event": "OS", "event_values": {1: 0, 0: 1}}, **columns).classes == MANY_CLASSES
@@ -128,6 +140,7 @@ def test_codes_that_go_against_another_column_are_refused(tmp_path):
         *("censored", "OS_CNSR", "metastasis free", "no_relapse", "survival", "relapse (0=yes, 1=no)"),
         *("overall_survival", "vital_status", "survival status", "DFS", "event-free survival", "outcome2"),
         *("status (0=dead)", "dead or alive", "death (dead=0)"),
+        *("status", "OS", "PFI", "os_status", "fustat"),
     ],
 )
 def test_codes_are_not_guessed_under_any_other_heading(tmp_path, heading):

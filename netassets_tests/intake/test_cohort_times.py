@@ -1,6 +1,9 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from netassets.core.errors import InputError
 from netassets.prepare.outcome import classify
@@ -124,10 +127,43 @@ def test_dates_of_death_and_of_last_contact(tmp_path):
         timed(tmp_path, columns, time="last_contact", start="surgery")
 
 
-@pytest.mark.parametrize("outcome", [{}, {"unit": "days"}, {"start": "surgery"}])
-def test_calendar_years_are_no_times(tmp_path, outcome):
-    with pytest.raises(InputError, match=r"calendar years \(2005 to 2019\)"):
-        timed(tmp_path, {"surgery": BEGAN.dt.year, "seen": ENDED.dt.year}, time="seen", **outcome)
+@pytest.mark.parametrize("outcome", [{}, {"unit": "days"}, {"start": "surgery"}, {"start": "age"}])
+def test_calendar_years_class_only_the_patients_whom_they_leave_in_no_doubt(tmp_path, outcome):
+    columns = {"born": 1950, "surgery": BEGAN.dt.year, "seen": ENDED.dt.year, "age": 60}
+    with pytest.raises(InputError, match=r"calendar years \(2005 to 2019\)") as refusal:
+        timed(tmp_path, columns, time="seen", **outcome)
+    remedy = yaml.safe_load("{" + re.search("add `(.*?)`", str(refusal.value))[1] + "}")
+    cohort = timed(tmp_path, columns, time="seen", **outcome | remedy)
+    years = ENDED.dt.year - BEGAN.dt.year
+    assert list(cohort.samples["time"]) == list(years) and (years == 5).any()
+    assert cohort.classes == list(np.where(years == 5, "", MANY_CLASSES))
+
+
+def test_years_with_fractions_need_only_their_start(tmp_path):
+    columns = {"surgery": 2005.25, "seen": 2005.25 + DAYS / 365.25}
+    with pytest.raises(InputError, match='add `start: "surgery"` under'):
+        timed(tmp_path, columns, time="seen")
+    assert_days(timed(tmp_path, columns, time="seen", start="surgery"))
+
+
+def test_five_years_in_days_are_no_calendar_years(tmp_path):
+    days = 1900 + np.arange(24) * 5
+    assert set(timed(tmp_path, {"os_days": days}, time="os_days", unit="days").classes) == {"good"}
+
+
+@pytest.mark.parametrize(("days_a_month", "decimals"), [(30.44, 0), (30.44, 1), (30, 2), (365.25 / 12, 6)])
+def test_a_short_follow_up_in_months_is_not_read_as_years(tmp_path, days_a_month, decimals):
+    months = (np.random.default_rng(0).integers(20, 760, 24) / days_a_month).round(decimals)
+    with pytest.raises(InputError, match=r"may be months as well as years.*`unit: months`"):
+        timed(tmp_path, {"time": months})
+    cohort = timed(tmp_path, {"time": months}, unit="months")
+    np.testing.assert_allclose(cohort.samples["time"], months / 12)
+
+
+@pytest.mark.parametrize("decimals", [2, 3, 6])
+def test_a_long_follow_up_in_years_needs_no_unit(tmp_path, decimals):
+    years = (np.random.default_rng(0).integers(20, 7000, 24) / 365.25).round(decimals)
+    np.testing.assert_allclose(timed(tmp_path, {"time": years}).samples["time"], years)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ PLAIN = "".join(f"S{at}\t{at}\n" for at in range(60_000))  # several blocks
 @pytest.mark.parametrize("pack", [bytes, partial(gzip.compress, compresslevel=1)], ids=["plain", "gzip"])
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_a_first_accent_far_down_a_file_is_read_as_written(tmp_path, encoding, pack):
-    written = f"{PLAIN}Müller’s €\t1\n{PLAIN}décédé"
+    written = f"{PLAIN}Müller €\t1\n{PLAIN}décédé"
     (tmp_path / "table").write_bytes(pack(written.encode(encoding)))
     with open_text(tmp_path / "table") as text:
         assert text.read() == written

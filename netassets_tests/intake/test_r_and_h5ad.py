@@ -97,7 +97,7 @@ def test_an_r_file_cut_short(tmp_path):
     ],
 )
 def test_real_r_files_hold_what_r_exported_from_them(real_data, name, cohort, patients):
-    outcome = {"time": "survival", "event": "status", "unit": "months"}
+    outcome = {"time": "survival", "event": "status", "event_values": {1: 1, 0: 0}, "unit": "months"}
     if cohort == "melanoma_vanallen":
         outcome = {"time": "survival_time_os", "event": "event_occurred_os", "unit": "months"}
     loaded = load_entry(CohortEntry(expression=real_data / "formats/r" / name, outcome=outcome))
