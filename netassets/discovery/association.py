@@ -108,7 +108,7 @@ def permuted_scores_of(data: Dataset, by_time: bool, permutations: int, seed: in
 
 def ends_of(data: Dataset, network: str | None) -> np.ndarray:
     """A network's edges; with none, a row for each gene."""
-    return np.arange(len(data.genes))[:, None] if network is None else data.networks[network]
+    return np.arange(len(data.genes), dtype=np.int32)[:, None] if network is None else data.networks[network]
 
 
 def blocks_of(features: np.ndarray) -> list[slice]:

@@ -1,11 +1,10 @@
 """`<net>_chuang`: subnetworks grown greedily from every gene, by mutual information (Chuang 2007)."""
 
-import numba
 import numpy as np
 from scipy import sparse
 
 from netassets.catalogue.method import Method
-from netassets.core.compiling import kernel
+from netassets.core.compiling import inner, kernel
 from netassets.features.activities import Activities
 from netassets.features.contract import Selection, Training
 from netassets.features.ranking import ranked
@@ -130,7 +129,7 @@ def _search(
     return members, scores
 
 
-@numba.njit(inline="always")
+@inner(inline="always")
 def _information(
     total: np.ndarray,
     gene: np.ndarray,
@@ -164,13 +163,13 @@ def _information(
     return information + n_log_n[good_left] + n_log_n[poor_left] - n_log_n[good_left + poor_left]
 
 
-@numba.njit
+@inner
 def _limit(lowest: int, span: int, edge: int, bins: int) -> int:
     """The highest whole number below a bin's lower edge. Nothing is above the limit of a bin too many."""
     return lowest + ((span * edge - 1) // bins if edge < bins else span)
 
 
-@numba.njit
+@inner
 def _add(total: np.ndarray, gene: np.ndarray, trial: np.ndarray) -> tuple[int, int]:
     """Put the sum in `trial`, and give its range."""
     narrow = trial.dtype.type  # Numba widens every sum to 64 bits, of which a vector holds few
@@ -182,7 +181,7 @@ def _add(total: np.ndarray, gene: np.ndarray, trial: np.ndarray) -> tuple[int, i
     return int(lowest), int(highest)
 
 
-@numba.njit
+@inner
 def _count_above(values: np.ndarray, limits: tuple[int, ...]) -> tuple[int, ...]:
     """How many values are above each of five limits. The five counts stay in registers for one pass."""
     narrow = values.dtype.type

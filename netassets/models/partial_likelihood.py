@@ -53,7 +53,9 @@ def _expand(
 ) -> tuple[float, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     count = len(line)
     hazard, total, tied_events = np.empty(count), np.empty(count), np.empty(count)
-    value, highest = 0.0, log_hazard.max() if count else 0.0
+    value, highest = 0.0, -np.inf
+    for each in log_hazard:  # Numba's own `max` of an array takes half a second to compile
+        highest = max(highest, each)
     for place in range(count):
         row = line[place]
         relative = max(log_hazard[row] - highest, -600.0)  # exp neither overflows nor gives 0

@@ -3,11 +3,10 @@
 from numbers import Integral
 from typing import Any
 
-import numba
 import numpy as np
 import pandas as pd
 
-from netassets.core.compiling import kernel
+from netassets.core.compiling import inner, kernel
 
 _BLOCK = 1024  # genes on a side of one piece of the correlation matrix
 _STRIP = 64  # genes standardised at a time
@@ -120,7 +119,7 @@ def _offer(piece: np.ndarray, top: int, left: int, heaps: np.ndarray, floors: np
                 floors[b] = _push(heaps, b, a, r)
 
 
-@numba.njit
+@inner
 def _push(heaps: np.ndarray, gene: int, neighbour: int, r: float) -> float:
     """Put a neighbour in place of the gene's worst, if it is better. Returns the gene's new floor."""
     entry = np.int64(r * 2.0**30) << 32 | (_LAST - neighbour)

@@ -1,9 +1,8 @@
 """Random networks in which every gene keeps its degree."""
 
-import numba
 import numpy as np
 
-from netassets.core.compiling import kernel
+from netassets.core.compiling import inner, kernel
 from netassets.core.pair_keys import pair_keys
 from netassets.networks.edges import edges_of
 
@@ -50,7 +49,7 @@ def _sweep(keys: np.ndarray, table: np.ndarray, draws: np.ndarray, fill_table: b
             table[_slot(table, key)] = keys[edge] = key
 
 
-@numba.njit
+@inner
 def _slot(table: np.ndarray, key: int) -> int:
     """Where the key is, or else the empty slot where it belongs."""
     mask = len(table) - 1
@@ -60,7 +59,7 @@ def _slot(table: np.ndarray, key: int) -> int:
     return slot
 
 
-@numba.njit
+@inner
 def _remove(table: np.ndarray, key: int) -> None:
     mask = len(table) - 1
     slot = _slot(table, key)

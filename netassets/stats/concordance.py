@@ -6,10 +6,9 @@ when that first patient has the higher score.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from netassets.core.compiling import kernel
+from netassets.core.compiling import inner, kernel
 from netassets.stats.metrics import share
 
 
@@ -85,7 +84,7 @@ def _count(rank: np.ndarray, event: np.ndarray, tie_start: np.ndarray, block_sta
     return counts
 
 
-@numba.njit
+@inner
 def _add(tree: np.ndarray, rank: int, amount: int) -> None:
     place = rank + 1
     while place < len(tree):
@@ -93,7 +92,7 @@ def _add(tree: np.ndarray, rank: int, amount: int) -> None:
         place += place & -place
 
 
-@numba.njit
+@inner
 def _below(tree: np.ndarray, rank: int) -> int:
     total = 0
     while rank:

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-import numba
 import numpy as np
 
-from netassets.core.compiling import kernel
+from netassets.core.compiling import inner, kernel
 
 _MOST_STEPS = 60
 _TOLERANCE = 1e-3  # of a Newton step, which leaves an error of about its square
@@ -96,7 +95,7 @@ def fit_each(response: Response, design: np.ndarray, start: np.ndarray | float =
     return found
 
 
-@numba.njit(inline="always")
+@inner(inline="always")
 def _add_moments(sums: np.ndarray, design: np.ndarray, patient: int, weight: np.ndarray) -> None:
     """Add a patient to the lower triangle of the weighted sums of products of (1, term 1, term 2, ...)."""
     for feature in range(len(weight)):
@@ -110,7 +109,7 @@ def _add_moments(sums: np.ndarray, design: np.ndarray, patient: int, weight: np.
                 sums[one + 1, other + 1, feature] += weight[feature] * product
 
 
-@numba.njit(error_model="numpy")
+@inner(error_model="numpy")
 def _add_covariance(information: np.ndarray, sums: np.ndarray, as_mean: bool) -> None:
     """Add the centred sums of products, or with `as_mean` the covariance that they give."""
     for one in range(len(information)):
@@ -192,7 +191,7 @@ def _logistic(
     return gradient, information
 
 
-@numba.njit(error_model="numpy")
+@inner(error_model="numpy")
 def _baseline_odds(odds: np.ndarray, events: float) -> np.ndarray:
     """For each feature, the factor on its patients' odds at which the expected events are those observed."""
     patients, features = odds.shape

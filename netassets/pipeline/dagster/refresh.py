@@ -13,9 +13,12 @@ Build = Callable[[Project, list[Step], Progress], None]
 
 def _in_new_run(project: Project, stale: list[Step], progress: Progress) -> None:
     if stale:
-        from netassets.pipeline.dagster.command_line import build_in_new_run
+        from netassets.pipeline.engine.compiling_ahead import compiling_ahead
 
-        build_in_new_run(project, stale, progress)
+        with compiling_ahead(1 if project.cluster else project.threads):
+            from netassets.pipeline.dagster.command_line import build_in_new_run
+
+            build_in_new_run(project, stale, progress)
 
 
 def refresh(project: Project, progress: Progress, build: Build = _in_new_run) -> list[Step]:

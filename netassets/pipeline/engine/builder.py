@@ -99,9 +99,9 @@ def tables_with_checks(stage: Stage, step: Step, made: Outputs) -> Tables:
 
 @contextmanager
 def building(project: Project, progress: Progress) -> Iterator[Builder]:
-    address = project.options.cluster or (None if project.options.workers else project.study.cluster)
-    workers = project.options.workers or project.study.workers
-    executor: Executor = Cluster(address, progress.tell) if address else Threads(workers)
+    executor: Executor = (
+        Cluster(project.cluster, progress.tell) if project.cluster else Threads(project.threads)
+    )
     with project.writing(progress.tell), one_blas_thread():
         try:
             yield Builder(project, progress, executor)

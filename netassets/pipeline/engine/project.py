@@ -13,6 +13,7 @@ from netassets.pipeline.contract import Step
 from netassets.pipeline.engine.fingerprints import step_fingerprint
 from netassets.pipeline.engine.results_folder import require_sole_claimant, results_folder
 from netassets.pipeline.engine.steps import StudySteps
+from netassets.pipeline.engine.threads import available_cores
 from netassets.sources.downloads import Downloads
 from netassets.store.folder import WAL
 from netassets.store.outputs import Output, OutputStore
@@ -74,6 +75,16 @@ class Project(StudySteps):
             *(["--results", results] if results else []),
         ]
         return f"`{shlex.join(map(str, words))}`"
+
+    @property
+    def cluster(self) -> str | None:
+        """The Dask scheduler to use. `--workers` overrides the study's."""
+        return self.options.cluster or (None if self.options.workers else self.study.cluster)
+
+    @property
+    def threads(self) -> int:
+        """For units on this machine."""
+        return self.options.workers or self.study.workers or available_cores()
 
     @contextmanager
     def writing(self, on_wait: Callable[[str], None]) -> Iterator[None]:
