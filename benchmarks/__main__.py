@@ -17,7 +17,13 @@ NAMES = [
     *("linear", "rivals", "markers", "compare", "correction", "graphs", "evaluation", "enrichment"),
     *("read_expression", "read_gdc", "read_network"),
 ]
-SLOW = ["main_experiment", "default_study", "seeds", "materialize_all"]  # run only when named
+SLOW = [
+    "main_experiment",
+    "rivals_memory",
+    "default_study",
+    "seeds",
+    "materialize_all",
+]  # run only when named
 PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 
 

@@ -2,8 +2,8 @@
 
     python -m benchmarks.aces_study [OPTIONS OF `netassets simulate`]
 
-Every stage runs, and the methods that take most memory. Fewer repeats, trees and resamples keep it short:
-they add time, and next to no memory.
+Every default stage and method runs. Fewer repeats, trees and resamples keep it short: they add time, and next
+to no memory. `benchmarks.rivals_memory` does the same for Park and FERAL.
 """
 
 import sys
@@ -20,7 +20,7 @@ FORESTS = ["gene", "ppi_edge", "ce_edge", "ppi_shuffled_edge", "ce_shuffled_edge
 STAGES = {
     "experiments": {
         "main": {
-            "features": [*FORESTS, "combined", "signature", "clinical_plus_gene", "park", "ppi_feral"],
+            "features": [*FORESTS, "combined", "signature", "clinical_plus_gene"],
             "datasets": ["pooled"],
             "repeats": 1,
             "trees": 10,
@@ -31,6 +31,11 @@ STAGES = {
     "biomarkers": {"features": FORESTS, "bootstraps": 4, "trees": 5},
     "transfer": {"repeats": 1, "trees": 10},
 }
+
+
+def only_experiment(main: dict) -> dict:
+    others = ("markers", "signature", "robustness", "biomarkers", "transfer", "model")
+    return {"experiments": {"main": main}} | dict.fromkeys(others, False)
 
 
 def write_study(folder: Path, stages: dict, *options: str) -> Path:
@@ -45,7 +50,7 @@ def main(*options: str) -> None:
         study = write_study(Path(folder), STAGES, *options)
         run = netassets("run", study, "--workers", 2)
         print_header()
-        print_memory("`netassets run`, every stage, ACES shape, two threads", run.megabytes)
+        print_memory("`netassets run`, every default stage, ACES shape, two threads", run.megabytes)
         time_uses("ACES shape", Project(Options(study)))
 
 

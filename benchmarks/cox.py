@@ -18,7 +18,7 @@ from benchmarks.linear import EVERY, edge_table, folds_of, study_size
 from netassets.core.dataset import Memo
 from netassets.models.cox import fit_ridge_cox
 from netassets.models.cox_lasso import SHARES, CoxLassoPath, best_cox_penalty, event_folds, fit_cox_lasso
-from netassets.models.lasso_path import by_gene_of
+from netassets.models.linear import by_gene_of
 from netassets.models.partial_likelihood import PartialLikelihood
 from netassets.models.tuning import INNER_FOLDS, PATIENCE
 from netassets.simulation import Simulation, simulate_arrays

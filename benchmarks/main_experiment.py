@@ -16,7 +16,7 @@ import duckdb
 import numpy as np
 
 from benchmarks import forest
-from benchmarks.aces_study import write_study
+from benchmarks.aces_study import only_experiment, write_study
 from benchmarks.harness import (
     cpu_seconds,
     netassets,
@@ -46,8 +46,7 @@ def stages(repeats: int) -> dict:
         "repeats": repeats,
         "trees": forest.TREES,
     }
-    others = dict.fromkeys(("markers", "signature", "robustness", "biomarkers", "transfer", "model"), False)
-    return {"experiments": {"main": main}} | others
+    return only_experiment(main)
 
 
 def stored_dataset(project: Project, name: str) -> Dataset:

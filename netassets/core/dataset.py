@@ -30,6 +30,10 @@ class Memo:
                 self._values[key] = make()
             return self._values[key]
 
+    def clear(self) -> None:
+        """Call it only while no thread uses the memo."""
+        self._values.clear()
+
     def __reduce__(self) -> tuple[type, tuple]:
         return Memo, ()
 

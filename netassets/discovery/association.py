@@ -12,6 +12,7 @@ import numpy as np
 from netassets.core.blocks import blocks
 from netassets.core.dataset import NO_CLASS, POOR, Dataset
 from netassets.core.seeds import rng_for
+from netassets.models.linear import by_gene_of
 from netassets.stats.metrics import share
 from netassets.stats.regression import Response
 
@@ -40,7 +41,7 @@ class Association:
         rows = rows[np.lexsort((-time[rows], data.stratum[rows]))]
         varied = data.stratum[rows][np.abs(response_of(rows).residuals()) > 1e-9]
         rows = rows[np.isin(data.stratum[rows], varied)]
-        response, by_gene = response_of(rows), np.ascontiguousarray(data.x[rows].T)
+        response, by_gene = response_of(rows), by_gene_of(data.x, rows)
         for stratum in response.strata:
             by_gene[:, stratum] -= by_gene[:, stratum].mean(axis=1, keepdims=True)
         in_cohort = data.cohort[rows, None] == np.unique(data.cohort[rows])

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
+from netassets.core.blocks import row_blocks
 from netassets.core.compiling import kernel
 from netassets.core.dataset import Dataset, digest_of
 from netassets.core.jobs import Arrays, Job, Tables, Unit
@@ -97,16 +98,20 @@ def _add_to_genes(totals: np.ndarray, ends: np.ndarray, real: np.ndarray, permut
 def _test_sets(members: sparse.csr_array, strength: np.ndarray) -> np.ndarray:
     """For each set: its size, its mean strength, all genes' mean, and the p-values of the two tests."""
     sizes, total = np.diff(members.indptr), len(strength)
-    means = members @ strength / sizes[:, None].astype(np.float32)
-    excess = means - strength.mean(axis=0)
-    excess -= excess.mean(axis=1, keepdims=True)
-    standardised = np.nan_to_num(share(excess, excess[:, 1:].std(axis=1, keepdims=True)))
-    p_permuted = pooled_p_values(standardised[:, 0], [standardised[:, 1:]])
+    standardised = members @ strength
+    standardised /= sizes[:, None].astype(np.float32)
+    means, background = standardised[:, 0].copy(), strength.mean(axis=0)
+    parts = [standardised[rows] for rows in row_blocks(*standardised.shape)]
+    for part in parts:
+        excess = part - background
+        excess -= excess.mean(axis=1, keepdims=True)
+        part[:] = np.nan_to_num(share(excess, excess[:, 1:].std(axis=1, keepdims=True)))
+    p_permuted = pooled_p_values(standardised[:, 0], (part[:, 1:] for part in parts))
 
     # Wilcoxon's rank sum, one-sided, by the normal approximation.
     lead = members @ stats.rankdata(strength[:, 0]) - sizes * (total + 1) / 2
     p_rank = stats.norm.sf(lead / np.sqrt(sizes * (total - sizes.astype(float)) * (total + 1) / 12))
-    return np.array([sizes, means[:, 0], np.full(len(sizes), strength[:, 0].mean()), p_permuted, p_rank])
+    return np.array([sizes, means, np.full(len(sizes), strength[:, 0].mean()), p_permuted, p_rank])
 
 
 def _collect(

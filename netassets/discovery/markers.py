@@ -151,9 +151,9 @@ def _rows(data: Dataset, screen: MarkerFamily, found: Arrays, floor: float, leve
     rows = pd.DataFrame(
         {
             "features": screen.features,
-            "network": screen.network,
+            "network": pd.Series(screen.network, range(len(ends)), "str"),
             "gene_a": data.genes[ends[:, 0]],
-            "gene_b": data.genes[ends[:, 1]] if of_edges else None,
+            "gene_b": pd.Series(data.genes[ends[:, 1]] if of_edges else None, range(len(ends)), "str"),
             "direction": pd.Series(np.sign(z)).map(dict(zip((1, -1), data.target.directions, strict=True))),
             "measure": "hazard ratio" if screen.by_time else "odds ratio",
             **_ratios(found["alone"], "effect", "ci_low", "ci_high"),

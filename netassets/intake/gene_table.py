@@ -25,6 +25,11 @@ def load_gene_names(path: Path | None) -> GeneNames:
     return _bundled() if path is None else _read(path)
 
 
+def forget_gene_names() -> None:
+    """Free the 45 MB of the bundled table, until it is next asked for."""
+    _bundled.cache_clear()
+
+
 @cache
 def _bundled() -> GeneNames:
     return _read(GENE_TABLE)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from netassets.models.lasso_path import WorkingSetPath, by_gene_of
-from netassets.models.linear import LinearModel, per_feature
+from netassets.models.lasso_path import WorkingSetPath
+from netassets.models.linear import LinearModel, by_gene_of, per_feature
 from netassets.models.partial_likelihood import PartialLikelihood
 from netassets.models.quadratic_lasso import QuadraticLasso
 from netassets.models.tuning import INNER_FOLDS, PATIENCE, Split, deal_folds, first_best

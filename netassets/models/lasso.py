@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from netassets.core.storable import stored_as
-from netassets.models.lasso_path import LassoPath, by_gene_of
-from netassets.models.linear import LinearModel
+from netassets.models.lasso_path import LassoPath
+from netassets.models.linear import LinearModel, by_gene_of
 from netassets.models.tuning import best_penalty, inner_folds
 
 C_GRID = np.array([0.001, 0.01, 0.1, 1, 10, 100])

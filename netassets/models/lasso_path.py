@@ -11,8 +11,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from scipy.special import expit, logit
 
-from netassets.core.blocks import blocks
-from netassets.models.linear import SAMPLE_BLOCK, per_feature
+from netassets.models.linear import per_feature
 from netassets.models.quadratic_lasso import QuadraticLasso
 from netassets.models.tuning import SMALLEST_PENALTY
 
@@ -27,14 +26,6 @@ NEAR_ENTRY = 0.9  # of the penalty: a feature with such a gradient may enter dur
 MIN_ENTRANTS = 50
 FEW_COLUMNS = 120
 SLOW_PASSES = 3  # a column; by then the active-set method is quicker
-
-
-def by_gene_of(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """These rows as genes x samples, the solver's layout, in one copy."""
-    by_gene = np.empty((x.shape[1], len(rows)), x.dtype)
-    for block in blocks(len(rows), SAMPLE_BLOCK):
-        by_gene.T[block] = x[rows[block]]
-    return by_gene
 
 
 class WorkingSetPath(ABC):

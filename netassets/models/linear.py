@@ -51,6 +51,14 @@ def per_feature(per_gene: np.ndarray, edges: np.ndarray | None) -> np.ndarray:
     return per_gene.take(edges[:, 0], axis=0) + per_gene.take(edges[:, 1], axis=0)
 
 
+def by_gene_of(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """These rows as genes x samples, in one copy."""
+    by_gene = np.empty((x.shape[1], len(rows)), x.dtype)
+    for block in blocks(len(rows), SAMPLE_BLOCK):
+        by_gene.T[block] = x[rows[block]]
+    return by_gene
+
+
 def centre(values: np.ndarray) -> np.ndarray:
     """Subtract each column's mean in place, and return the means. A constant column becomes exactly 0."""
     first = values[0].copy()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netassets.core.blocks import row_blocks
 from netassets.core.storable import stored_as
 
 WIDEST_Z = 3.0  # a wilder value says more of an array than of a tumour
@@ -28,7 +29,8 @@ class Components:
         count = max(1, min(_MOST, len(z) // _PATIENTS_EACH, z.shape[1] // _GENES_EACH))
         z = np.clip(z, -WIDEST_Z, WIDEST_Z)
         # At equal lengths, no single patient makes a component of their own.
-        z /= np.maximum(np.linalg.norm(z, axis=1, keepdims=True), 1e-6) / np.sqrt(z.shape[1])
+        for block in (z[rows] for rows in row_blocks(*z.shape)):
+            block /= np.maximum(np.linalg.norm(block, axis=1, keepdims=True), 1e-6) / np.sqrt(z.shape[1])
         _, strengths, directions = randomized_svd(z, count, n_iter=2, random_state=0)
         return cls((directions.T * strengths / np.sqrt(len(z))).astype(np.float16))
 

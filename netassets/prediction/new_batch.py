@@ -58,7 +58,9 @@ def learn_scale(cohorts: Mapping[str, Cohort], data: Dataset) -> tuple[BatchScal
 def _z_scores(x: np.ndarray, standard: Standard) -> np.ndarray:
     """Corrected values, in standard deviations from the training mean."""
     spread = np.sqrt(np.where(standard.variance > 0, standard.variance, 1))
-    return (x - standard.mean.astype(np.float32)) / spread.astype(np.float32)
+    z = x - standard.mean.astype(np.float32)
+    z /= spread.astype(np.float32)
+    return z
 
 
 def measured_genes(expression: pd.DataFrame) -> list[str]:

@@ -41,8 +41,12 @@ class TrainingPatients:
     def of(cls, z: np.ndarray, genes: np.ndarray, components: Components) -> "TrainingPatients":
         """From patients x genes, in standard deviations from the training mean."""
         signs = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), len(genes))
-        sums = _group_sums(_remainders(z, np.arange(len(genes)), components, signs))
-        return cls(genes, components, signs, np.unique(np.packbits(sums > 0, axis=1), axis=0))
+        numbers = np.arange(len(genes))
+        sums = (
+            _group_sums(_remainders(z[rows], numbers, components, signs)) for rows in blocks(len(z), _ROWS)
+        )
+        bits = np.concatenate([np.packbits(each > 0, axis=1) for each in sums])
+        return cls(genes, components, signs, np.unique(bits, axis=0))
 
     def find(self, z: pd.DataFrame) -> pd.arrays.BooleanArray:
         """Whether each row of samples x named genes is one of them; missing where too few genes can tell."""

@@ -8,10 +8,11 @@ import pandas as pd
 from netassets.core.dataset import Memo
 from netassets.core.errors import InputError
 from netassets.core.jobs import Arrays, Job, Tables
+from netassets.intake.gene_table import forget_gene_names
 from netassets.pipeline.contract import Outputs, Stage, Step
 from netassets.pipeline.engine.cluster import Cluster
 from netassets.pipeline.engine.fingerprints import unit_fingerprint
-from netassets.pipeline.engine.memory import release_memory
+from netassets.pipeline.engine.memory import forget_prepared, keep_large_arrays_off_the_heap, release_memory
 from netassets.pipeline.engine.progress import Progress
 from netassets.pipeline.engine.project import Project
 from netassets.pipeline.engine.threads import Executor, Threads, one_blas_thread
@@ -60,6 +61,7 @@ class Builder:
         made = self.plan(step)
         keys: list[str] = []
         if isinstance(made, Job):
+            forget_gene_names()
             release_memory()
             keys = [unit_fingerprint(stage, unit) for unit in made.units]
             made = self._run(made, keys)
@@ -77,6 +79,7 @@ class Builder:
             for key, result in self._executor.map(job.shared, missing):
                 self.units.put(key, result)
                 self.progress.advance(units[key].kind)
+        forget_prepared(job.shared)
 
         def stored(key: str) -> Arrays:
             result = self.units.get(key)
@@ -102,6 +105,7 @@ def building(project: Project, progress: Progress) -> Iterator[Builder]:
     executor: Executor = (
         Cluster(project.cluster, progress.tell) if project.cluster else Threads(project.threads)
     )
+    keep_large_arrays_off_the_heap()
     with project.writing(progress.tell), one_blas_thread():
         try:
             yield Builder(project, progress, executor)
