@@ -18,8 +18,7 @@ from netassets.core.notes import Notes
 from netassets.features.fitting import training_of
 from netassets.features.median import all_medians
 from netassets.features.modt import moderated_t
-from netassets.features.subnetworks import subnetworks_of, take
-from netassets.features.taylor import taylor_measure
+from netassets.features.subnetworks import hub_measures, subnetworks_of, take
 from netassets.models.moments import edge_correlations
 
 P_UNDER, TAYLOR_OVER = 0.1, 0.5
@@ -62,7 +61,7 @@ class _Findings:
             return False
         names, sizes = self.data.genes[parts.hubs], np.diff(parts.starts) + 1
         self.add_best_column(network, "gene_set", all_medians(training), names, sizes)
-        measure = taylor_measure(training)
+        measure = hub_measures(training).taylor
         best = measure.argmax()
         label = {"network": network, "kind": "subnetwork", "item": names[best]}
         counts = {"genes": sizes[best], "tested": len(parts), "differing": np.sum(measure > TAYLOR_OVER)}

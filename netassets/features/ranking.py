@@ -1,6 +1,6 @@
 """What the rankers share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 
@@ -15,13 +15,18 @@ REMEMBERED = 10_000  # rankings of one dataset and network: a few megabytes
 
 def ranked(merit: Callable[[], np.ndarray], training: Training, method: Method) -> np.ndarray:
     """`best_first` of the items' merits, worked out once for all the classifiers of a training part."""
+    key = method.features.kind, method.parameters
+    return remembered(key, lambda: best_first(merit(), method), training)
+
+
+def remembered(name: Hashable, rank: Callable[[], np.ndarray], training: Training) -> np.ndarray:
+    """What `rank` gives, kept under this name for this training part."""
     # The outcomes themselves are in the key, so a ranking can reach no fold that did not see them.
-    seen = digest_of(training.rows, training.y, training.timed, training.time)
-    key = (method.features.kind, method.parameters, training.seed, seen)
+    key = name, training.seed, digest_of(training.rows, training.y, training.timed, training.time)
     known: dict[tuple, np.ndarray] = training.network_memo("rankings", dict)
     best = known.get(key)
     if best is None:
-        best = best_first(merit(), method)
+        best = rank()
         if len(known) < REMEMBERED:
             known[key] = best
     return best

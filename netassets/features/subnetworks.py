@@ -1,8 +1,12 @@
 """What the methods that rank hubs share."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from netassets.catalogue.method import Method
 from netassets.features.contract import Training
+from netassets.features.ranking import best_first, remembered
 from netassets.models.moments import edge_correlations
 from netassets.networks.hubs import Subnetworks, subnetworks
 
@@ -23,16 +27,33 @@ def take(parts: Subnetworks, places: np.ndarray) -> Subnetworks:
     return Subnetworks(parts.hubs[places], np.cumsum([0, *map(len, neighbours)]), np.concatenate(neighbours))
 
 
-def class_correlations(training: Training) -> tuple[np.ndarray, np.ndarray]:
-    """Each edge's correlation among the poor, and among the good."""
-    x, edges, poor = training.patients.x, training.edges, training.y == 1
-    assert edges is not None
-    return edge_correlations(x, training.rows[poor], edges), edge_correlations(x, training.rows[~poor], edges)
+class HubMeasures(NamedTuple):
+    """How far the correlations along each hub's edges differ between the classes."""
+
+    taylor: np.ndarray  # the mean absolute difference
+    bsswss: np.ndarray  # the between-class over the within-class sum of squares
 
 
-def hub_means(training: Training, per_edge: np.ndarray) -> np.ndarray:
-    """The mean of a value over the edges of each hub."""
-    parts, edges = subnetworks_of(training), training.edges
+def hub_measures(training: Training) -> HubMeasures:
+    x, edges, is_poor = training.patients.x, training.edges, training.y == 1
     assert edges is not None
-    first, second = (np.bincount(end, per_edge, len(training.genes)) for end in edges.T)
-    return (first + second)[parts.hubs] / np.diff(parts.starts)
+    poor, good = (edge_correlations(x, training.rows[each], edges) for each in (is_poor, ~is_poor))
+    parts, ends = subnetworks_of(training), np.ascontiguousarray(edges.T, np.intp)
+
+    def hub_means(per_edge: np.ndarray) -> np.ndarray:
+        first, second = (np.bincount(end, per_edge, len(training.genes)) for end in ends)
+        return (first + second)[parts.hubs] / np.diff(parts.starts)
+
+    poor_mean, good_mean = hub_means(poor), hub_means(good)
+    within = hub_means(poor**2 + good**2) - poor_mean**2 - good_mean**2  # the number of edges cancels
+    between = (poor_mean - good_mean) ** 2 / 2
+    return HubMeasures(hub_means(np.abs(poor - good)), between / np.maximum(within, 1e-12))
+
+
+def best_hubs(training: Training, method: Method) -> HubMeasures:
+    """`best_first` by each measure. The correlations are most of the work, so both rank at once."""
+
+    def rank() -> np.ndarray:
+        return np.array([best_first(measure, method) for measure in hub_measures(training)])
+
+    return HubMeasures(*remembered(("hub measures", method.top), rank, training))

@@ -5,15 +5,14 @@ import numpy as np
 from netassets.catalogue.method import Method
 from netassets.features.columns import SomeGenes
 from netassets.features.contract import Selection, Training
-from netassets.features.ranking import ranked
-from netassets.features.subnetworks import class_correlations, every_hub, hub_means, subnetworks_of, take
+from netassets.features.subnetworks import best_hubs, every_hub, subnetworks_of, take
 
 items = every_hub
 
 
 def select(training: Training, method: Method) -> Selection:
     parts = subnetworks_of(training)
-    best = ranked(lambda: taylor_measure(training), training, method)
+    best = best_hubs(training, method).taylor
     kept = take(parts, best[: method.top])
     # Hub minus neighbour is an edge between the hub's column and the neighbour's negated one. So the
     # table grows with the genes, not with the edges, of which one hub may have thousands.
@@ -21,9 +20,3 @@ def select(training: Training, method: Method) -> Selection:
     columns = SomeGenes(np.concatenate([kept.hubs, neighbours]), negated=len(neighbours))
     edges = np.column_stack([np.repeat(np.arange(len(kept)), np.diff(kept.starts)), len(kept) + places])
     return Selection(columns, columns.of(training.patients.x), edges.astype(np.int32), parts.hubs[best])
-
-
-def taylor_measure(training: Training) -> np.ndarray:
-    """Each hub's mean absolute difference in correlation."""
-    poor, good = class_correlations(training)
-    return hub_means(training, np.abs(poor - good))

@@ -36,7 +36,19 @@ def _sums(x: np.ndarray, rows: np.ndarray, target: np.ndarray, origin: np.ndarra
     # of a constant column exactly zero.
     sums = np.zeros((3, x.shape[1]))
     total, squares, products = sums[0], sums[1], sums[2]
-    for i in range(len(rows)):
+    # Four rows a pass, so that the sums are read and written a quarter as often.
+    whole = len(rows) - len(rows) % 4
+    for i in range(0, whole, 4):
+        first, second, third, fourth = x[rows[i]], x[rows[i + 1]], x[rows[i + 2]], x[rows[i + 3]]
+        wa, wb, wc, wd = target[i], target[i + 1], target[i + 2], target[i + 3]
+        for column in range(len(first)):
+            start = origin[column]
+            a, b = first[column] - start, second[column] - start
+            c, d = third[column] - start, fourth[column] - start
+            total[column] = total[column] + a + b + c + d
+            squares[column] = squares[column] + a * a + b * b + c * c + d * d
+            products[column] = products[column] + a * wa + b * wb + c * wc + d * wd
+    for i in range(whole, len(rows)):
         sample, weight = x[rows[i]], target[i]
         for column in range(len(sample)):
             value = sample[column] - origin[column]

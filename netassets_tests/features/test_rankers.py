@@ -14,6 +14,7 @@ from netassets.features import bsswss, median, modt, netrank, taylor
 from netassets.features.contract import NotApplicableError
 from netassets.features.fitting import applicable, score_fold
 from netassets.features.ranking import best_first
+from netassets.features.subnetworks import hub_measures
 from netassets.models.moments import edge_correlations
 from netassets.simulation.toy import toy_dataset
 from netassets_tests.features.helpers import auc_of, halves, method_of, training_for
@@ -99,8 +100,8 @@ def test_taylor_and_bsswss_equal_their_definitions(seed):
         ratios.append(len(others) * (means[0] - means[1]) ** 2 / 2 / ((r - means[:, None]) ** 2).sum())
     training = training_for("ppi_taylor", data)
     hubs = np.array(list(neighbours_of_hubs(data)))
-    np.testing.assert_allclose(taylor.taylor_measure(training), measures, atol=1e-6)
-    np.testing.assert_allclose(bsswss.bss_over_wss(training), ratios, rtol=1e-4, atol=1e-6)
+    np.testing.assert_allclose(hub_measures(training).taylor, measures, atol=1e-6)
+    np.testing.assert_allclose(hub_measures(training).bsswss, ratios, rtol=1e-4, atol=1e-6)
     table = bsswss.select(training, method_of("ppi_bsswss", top=3)).table
     np.testing.assert_array_equal(table, data.x[:, hubs[np.argsort(ratios)[::-1][:3]]])
 
