@@ -3,6 +3,9 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from benchmarks.harness import netassets, print_time, run_python, wall_seconds
 from netassets import open_results
 from netassets.pipeline.engine.project import Project
@@ -32,11 +35,11 @@ def time_uses(label: str, project: Project) -> None:
         print_time(f"{label}: `open_results(...).{use}` in a new process", seconds)
 
     cohort = next(iter(project.study.cohorts.values()))
-    patients = len(results.sql("FROM samples WHERE cohort = ?", [next(iter(project.study.cohorts))]))
+    table = pd.read_csv(cohort.expression, sep="\t", index_col=0)
+    # With each gene's values in an order of their own, these are no longer the model's training patients.
+    table[:] = np.random.default_rng(0).permuted(table.to_numpy(), axis=1)
     with tempfile.TemporaryDirectory() as name:
-        for command, inputs in (
-            ("predict", [cohort.expression]),
-            ("validate", [cohort.expression, cohort.clinical]),
-        ):
+        table.to_csv(expression := Path(name, "expression.tsv"), sep="\t")
+        for command, inputs in (("predict", [expression]), ("validate", [expression, cohort.clinical])):
             done = netassets(command, folder / MODEL, *inputs, "--out", Path(name, command))
-            print_time(f"{label}: `netassets {command}` on {patients} patients", done.wall)
+            print_time(f"{label}: `netassets {command}` on {table.shape[1]} patients", done.wall)

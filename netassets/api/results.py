@@ -57,16 +57,19 @@ class Results:
 
     def figures(self) -> dict[str, "Figure"]:
         """All of the report's figures, under the names of their files."""
-        from netassets.report.parts import figures_of
+        from netassets.report.parts import draw, figures_of
 
         with self._connect_to_draw() as connection:
-            return figures_of(connection)
+            return {name: draw(figure) for name, figure in figures_of(connection).items()}
 
     def figure(self, name: str) -> "Figure":
         """One of `figures`. The end of a name will do: `roc` is the first experiment's ROC curves."""
-        figures = self.figures()
-        ending = next((each for each in figures if each.endswith(f"_{name}")), name)
-        return figures[_one_of(name if name in figures else ending, list(figures), "figure")]
+        from netassets.report.parts import draw, figures_of
+
+        with self._connect_to_draw() as connection:
+            figures = figures_of(connection)
+            ending = next((each for each in figures if each.endswith(f"_{name}")), name)
+            return draw(figures[_one_of(name if name in figures else ending, list(figures), "figure")])
 
     def report(self, path: FilePath) -> Path:
         """Write the report as one HTML file. It replaces an earlier report, and no other file."""

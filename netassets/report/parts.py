@@ -19,17 +19,21 @@ def page_of(connection: DuckDBPyConnection) -> bytes:
     return report_files(connection)["report.html"]
 
 
-def figures_of(connection: DuckDBPyConnection) -> dict[str, Drawn]:
-    """Every figure, under the name of its file."""
+def figures_of(connection: DuckDBPyConnection) -> dict[str, Figure]:
+    """Every figure, not yet drawn, under the name of its file."""
     blocks = walk(block for section in sections(StoredResults(connection)).values() for block in section)
     figures = [block for block in blocks if isinstance(block, Figure)]
+    return dict(zip(unique_names(figure.name for figure in figures), figures, strict=True))
+
+
+def draw(figure: Figure) -> Drawn:
     with house_style():
-        drawn = [figure.chart(WIDTH).figure for figure in figures]
-        for axes in (axes for figure in drawn for axes in figure.axes):
+        drawn = figure.chart(WIDTH).figure
+        for axes in drawn.axes:
             # Ticks are made when they are first needed, and take the style that holds then.
             axes.get_xticklabels()
             axes.get_yticklabels()
-    return dict(zip(unique_names(figure.name for figure in figures), drawn, strict=True))
+    return drawn
 
 
 def verdict_html(connection: DuckDBPyConnection) -> str:
