@@ -248,6 +248,7 @@ _DECLARED = (
         "netassets.features.clinical",
         "clinical data alone",
         "A control: a ridge regression on the clinical columns.",
+        version=2,
         colour="#8c6d31",
         control=True,
     ),

@@ -10,6 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from netassets.catalogue.method import Method
 from netassets.core.storable import stored_as
@@ -52,6 +53,16 @@ def regression(training: Training, method: Method) -> Regression:
         rows, likelihood = follow_up(training)
         fit_on = partial(Cox.fit, likelihood=likelihood, share_poor=float(training.y.mean()))
     else:
-        rows, fit_on = training.rows, partial(Logistic.fit, y=training.y)
+        rows, fit_on = training.rows, partial(_logistic_within_strata, training)
     covariates = Covariates.learn(training.patients.covariates, rows)
     return Regression(rows, covariates, covariates.encode(training.patients.covariates)[rows], fit_on)
+
+
+def _logistic_within_strata(training: Training, table: np.ndarray) -> Logistic:
+    """Patients are judged within their cohort and batch, so differences between those teach it nothing.
+
+    They would mislead it: a corrected batch sums to zero, so one of mostly poor patients gets low
+    expression scores out of fold.
+    """
+    means = pd.DataFrame(table).groupby(training.stratum[training.rows]).transform("mean")
+    return Logistic.fit(table - means.to_numpy(), training.y)

@@ -35,8 +35,13 @@ def censoring_weights(time: np.ndarray, event: np.ndarray, horizon: float) -> tu
 
 
 def states_at(data: Dataset, horizon: float) -> tuple[np.ndarray, np.ndarray]:
-    """`censoring_weights` within each cohort. A patient with a class and no time counts once, as classed."""
+    """`censoring_weights` within each cohort. A patient with a class and no time counts once, as classed.
+
+    Unless the horizon was chosen from follow-up: ready-made classes were not drawn at that one.
+    """
     poor, weight = data.y == POOR, (data.y != NO_CLASS).astype(float)
+    if data.target.window_source == "follow-up":
+        weight[~is_timed(data.time, data.event)] = 0
     for span in cohort_spans(data.cohort).values():
         rows = span.start + np.flatnonzero(is_timed(data.time[span], data.event[span]))
         if (data.time[rows] >= horizon).any():

@@ -43,6 +43,11 @@ def settle(
     if free and (chosen := _from_follow_up([samples[name] for name in free], asked, labels, notes)):
         source, windows = "follow-up", windows | dict.fromkeys(free, chosen)
         if chosen != FIVE_YEARS:
+            kind = (
+                f"cohorts keep their ready-made classes, but the others' are drawn at {chosen.poor_before:g} "
+                "years. To match them, write their window with `poor_before` and `good_after`"
+            )
+            notes.caution("outcome", kind, [name for name in samples if name not in by_time])
             samples |= {
                 name: samples[name].assign(outcome=classes_at(samples[name], chosen)) for name in free
             }
@@ -55,7 +60,8 @@ def settle(
             "`verdict: {metric: c_index}` needs times to an event, and no patient has one that can be used. "
             "Name their columns with `outcome: {time: ..., event: ...}`, or use `metric: auc`."
         )
-    window = min((windows.get(name, outcomes[name].window) for name in timed), default=None)
+    # A cohort with ready-made classes has no window of its own, though it may have times.
+    window = min(windows.values() or [outcomes[name].window for name in timed]) if timed else None
     endpoint = " or ".join(distinct_endpoints([each.endpoint for each in outcomes.values()])) or None
     return Settled(Target(labels, endpoint, window, source if window else None, metric), samples, windows)
 

@@ -7,10 +7,12 @@ from sklearn.metrics import roc_auc_score
 
 from netassets.core.errors import InputError
 from netassets.core.notes import Notes
+from netassets.core.target import Target, Window
 from netassets.evaluation import cross_validation
 from netassets.features.fitting import patients_of
 from netassets.prediction import final_model
 from netassets.prediction.new_batch import measured_genes
+from netassets.prepare.outcome import classify
 from netassets.schema import TABLES
 from netassets.stats.survival import kaplan_meier
 from netassets.store.parquet import write_table
@@ -140,6 +142,20 @@ def test_covariates_are_matched_by_name_and_checked():
     ]:
         with pytest.raises(InputError, match=message):
             scores(covariates)
+
+
+def test_a_risk_at_a_chosen_window_is_not_learnt_from_classes_drawn_at_another():
+    cohorts, edges = some_cohorts(300, 60, 2)
+    timed, given = cohorts["cohort1"].samples, cohorts["cohort2"].samples
+    timed["outcome"] = classify(timed["time"], timed["event"], 2, 2)
+    given[["time", "event"]] = np.nan
+    data = replace(
+        assembled(cohorts, edges)[0], target=Target(window=Window(2, 2), window_source="follow-up")
+    )
+    tables, _ = final_model.plan(cohorts, data, Model(features="gene", classifier="dlda"), 0).run()
+    at_two_years = timed["outcome"].eq("poor").mean()  # nobody is censored so soon
+    assert tables["model"]["mean_risk"].item() == pytest.approx(at_two_years)
+    assert given["outcome"].eq("poor").mean() > 1.5 * at_two_years
 
 
 def test_the_default_cut_is_the_training_patients_mean_risk():

@@ -52,6 +52,18 @@ def test_a_fast_disease_gets_one_shorter_window_and_a_cohort_keeps_its_own():
     assert [note.kind for note in notes.rows].count("window chosen from follow-up") == 1
 
 
+@pytest.mark.parametrize(("median", "longest", "moved"), [(0.9, 12, 1), (15, 40, 15)])
+@pytest.mark.parametrize("has_times", [False, True])
+def test_ready_made_classes_neither_set_nor_follow_a_chosen_window(median, longest, moved, has_times):
+    given, notes = followed(5, seed=1).assign(classed_by_time=False), Notes()
+    given = given if has_times else given.assign(time=np.nan, event=np.nan)
+    samples = {"a": followed(median, longest=longest), "b": given}
+    found = settled(samples, {"poor_before": "auto"}, notes=notes, b={"column": "class"})
+    assert found.target.window == found.windows["a"] == (moved, moved) and list(found.windows) == ["a"]
+    pd.testing.assert_frame_equal(found.samples["b"], given)
+    assert [note.examples for note in notes.rows if note.severity == "caution"] == ["b"]
+
+
 @pytest.mark.parametrize("fixed", [{"protocol": True}, {"written": {"poor_before": 5}}])
 def test_a_protocol_or_a_written_window_is_never_moved(fixed):
     target = settled({"a": followed(0.9)}, **fixed).target

@@ -10,6 +10,7 @@ from netassets.discovery import biomarkers, robustness
 from netassets.evaluation import cross_validation, transfer
 from netassets.prepare.assemble import assemble
 from netassets.prepare.batch_detection import columns_that_show
+from netassets.prepare.cohort import Cohort
 from netassets.prepare.correction import correct
 from netassets.prepare.technical_batches import SINGLES, UNLABELLED, batch_labels, remove_batches
 from netassets.prepare.uncorrected import stack
@@ -88,6 +89,25 @@ def test_plates_that_go_with_outcome_give_neither_signal_nor_its_opposite(plates
 def test_a_true_signal_survives_the_correction():
     scores = mean_scores([on_plates(seed, 4, 160, effect=1.5) for seed in range(2)], ["dlda"])
     assert scores.auc_within_cohort.item() > 0.9
+
+
+@pytest.mark.parametrize("as_cohorts", [False, True], ids=["plates", "cohorts"])
+def test_expression_adds_to_clinical_data_where_batches_go_with_outcome(as_cohorts):
+    rng, one = np.random.default_rng(0), on_plates(0, 8, 200, 1000, effect=1.0)
+    # The covariate differs between the plates, and says nothing of the patients on one.
+    age = one.samples["batch"].str[1].astype(int) % 2 + rng.normal(0, 0.5, 200)
+    cohorts = {"a": replace(one, covariates=age.to_frame("age"))}
+    if as_cohorts:
+        cohorts = {
+            name: Cohort(
+                one.expression[each.index], each.drop(columns="batch"), age[each.index].to_frame("age")
+            )
+            for name, each in one.samples.groupby("batch")
+        }
+    main = Experiment(features=["gene", "clinical_plus_gene"], classifiers=["dlda"], repeats=1)
+    scores = cross_validation.plan(assembled(cohorts, EDGES)[0], {"main": main}, 0).run()["cv_scores"]
+    found = scores.groupby("features")["auc_within_cohort"].mean()
+    assert found["gene"] > 0.7 and found["clinical_plus_gene"] > found["gene"] - 0.04
 
 
 def test_no_test_sample_moves_the_training_values_of_its_batch():
