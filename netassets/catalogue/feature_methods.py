@@ -183,6 +183,7 @@ _DECLARED = (
         "The mean of two forests and two ridge regressions, on genes and the first network's edges, if any.",
         phrase="the combined model",
         colour="#aa4499",
+        version=2,
         reads_first_network=True,
         own_classifier=True,
     ),

@@ -58,7 +58,7 @@ class Dataset:
     target: Target = field(default_factory=Target)  # it names things and picks a metric, and changes no score
     # Collections of gene sets, and published signatures: a row of `term`, `gene` and any `weight` a member.
     gene_sets: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    # For outcome-blind values only, such as a quantised copy of x or a Gram matrix.
+    # For outcome-blind values, such as a quantised copy of x or a Gram matrix. Others key on `digest`.
     memo: Memo = field(default_factory=Memo, repr=False)
     # For values that depend on no patient, such as a network's shuffles. `take` hands it on.
     shared_memo: Memo = field(default_factory=Memo, repr=False)

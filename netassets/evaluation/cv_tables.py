@@ -113,7 +113,7 @@ class CvTables:
             self._add_survival(method, layout.fold, scores, predicted[0])
             self.rows["costs"].add(
                 **method,
-                seconds_per_fold=np.median([each["seconds"] for each in run.repeats]),
+                seconds_per_fold=np.median(run.refit["seconds"]),
                 peak_mb=run.peak_bytes / 1e6,
             )
             accuracy[label] = (predicted == self.data.y)[:, layout.classed].mean(axis=0)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netassets.catalogue.method import Method
-from netassets.core.dataset import Dataset
+from netassets.core.dataset import Dataset, Memo
 from netassets.core.jobs import Arrays, Unit
 from netassets.core.seeds import rng_for, seed_for
 from netassets.evaluation.folds import fold_numbers, validation_part
@@ -78,8 +78,10 @@ class Scheme:
 def run_repeat(scheme: Scheme, repeat: Repeat, data: Dataset) -> Arrays:
     """Every patient's held-out score, with each fold's cutoff, selection and time; or why there are none."""
     fold_of = fold_numbers(data, scheme.folds, repeat.number, scheme.seed)
+    # The refit shares no work with other methods, so its times are the method's whole cost.
+    shared = None if repeat.again else data.memo(("fits", data.digest()), Memo)
     try:
-        done = [_run_fold(scheme, repeat, data, fold_of, fold) for fold in range(scheme.folds)]
+        done = [_run_fold(scheme, repeat, data, fold_of, fold, shared) for fold in range(scheme.folds)]
     except NotApplicableError as reason:
         return {"skipped": np.array([str(reason)])}
     scores = np.empty(len(fold_of))
@@ -114,14 +116,16 @@ def _peak_memory(scheme: Scheme, data: Dataset) -> Arrays:
             tracemalloc.stop()
 
 
-def _run_fold(scheme: Scheme, repeat: Repeat, data: Dataset, fold_of: np.ndarray, fold: int) -> Fold:
+def _run_fold(
+    scheme: Scheme, repeat: Repeat, data: Dataset, fold_of: np.ndarray, fold: int, shared: Memo | None = None
+) -> Fold:
     start = thread_time()
     draw = ("again",) if repeat.again else ()
     name = (data.name, scheme.folds, repeat.number, fold, *draw)
     seeds = seed_for(scheme.seed, "fit", *name), seed_for(scheme.seed, "shuffle", repeat.number, *draw)
 
     def fit_and_score(train: np.ndarray, test: np.ndarray) -> FoldResult:
-        result = score_fold(scheme.method, data, train, test, *seeds)
+        result = score_fold(scheme.method, data, train, test, *seeds, shared)
         if not np.isfinite(result.scores).all():
             raise FloatingPointError(f"{scheme.method} gave scores that are not finite on {data.name}")
         return result

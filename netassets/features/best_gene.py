@@ -5,7 +5,8 @@ import numpy as np
 from netassets.catalogue.method import Method
 from netassets.features.classifiers import Classified
 from netassets.features.contract import Training
-from netassets.features.contrast import gene_evidence, weighted_sum
+from netassets.features.contrast import weighted_sum
+from netassets.features.hazard import gene_evidence
 
 
 def fit(training: Training, method: Method) -> Classified:

@@ -16,7 +16,7 @@ from netassets.catalogue.classifiers import (
 )
 from netassets.catalogue.method import Method
 from netassets.catalogue.parameters import Parameters
-from netassets.core.dataset import Memo
+from netassets.core.dataset import Memo, digest_of
 from netassets.core.storable import stored_as
 from netassets.features.contract import (
     DECISION_CUTOFF,
@@ -74,8 +74,19 @@ def score_rows(
         fitted = classify(selection, training, method)
         return fitted.score_table(selection.table[test]), fitted.cutoff
     assert method.trees is not None
-    sample = quantised(selection.table, selection.table_memo), selection.edges, training.rows, training.y
-    return forest_scores(*sample, test, method.trees, training.seed), PROBABILITY_CUTOFF
+    return forest_scores_of(selection, training, method.trees, test), PROBABILITY_CUTOFF
+
+
+def forest_scores_of(selection: Selection, training: Training, trees: int, test: np.ndarray) -> np.ndarray:
+    """Several methods hold the forest on all genes, or on all edges. That one is grown once for them."""
+
+    def grow() -> np.ndarray:
+        sample = quantised(selection.table, selection.table_memo), selection.edges, training.rows, training.y
+        return forest_scores(*sample, test, trees, training.seed)
+
+    if selection.table is training.patients.x and selection.edges is training.edges:
+        return training.fits(("forest", trees, digest_of(test)), grow)
+    return grow()
 
 
 def forest(selection: Selection, training: Training, size: ForestSize) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 from netassets.catalogue.method import Method
 from netassets.core.storable import stored_as
 from netassets.features import clinical, registry
-from netassets.features.contract import PROBABILITY_CUTOFF, Patients, Predictor, Training
+from netassets.features.contract import PROBABILITY_CUTOFF, Patients, Predictor, Scored, Training
 from netassets.features.covariates import Covariates, Cox, Logistic, Numeric
 from netassets.models.tuning import inner_folds
 
@@ -48,10 +48,10 @@ def fit(training: Training, method: Method) -> ClinicalPlus:
     return ClinicalPlus(registry.fit(training, method), _stack(training, method))
 
 
-def score(training: Training, method: Method, test: np.ndarray) -> registry.Scored:
+def score(training: Training, method: Method, test: np.ndarray) -> Scored:
     expression = registry.score(training, method, test)
     scores = _stack(training, method).probability(training.patients.take(test), expression.scores)
-    return registry.Scored(scores, PROBABILITY_CUTOFF, expression.ranking)
+    return Scored(scores, PROBABILITY_CUTOFF, expression.ranking)
 
 
 def _stack(training: Training, method: Method) -> Stack:

@@ -5,17 +5,20 @@ promising genes. The broad forest reads the first network's edges, or the genes 
 benchmarks/combined.py compares the plain mean with learnt weights.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from netassets.catalogue.classifiers import ForestSize
 from netassets.catalogue.method import Method
+from netassets.core.dataset import Memo
 from netassets.core.seeds import seed_for
 from netassets.core.storable import stored_as
-from netassets.features.classifiers import quantised
-from netassets.features.contract import PROBABILITY_CUTOFF, Patients, Training
+from netassets.features.classifiers import forest, forest_scores_of
+from netassets.features.columns import AllGenes
+from netassets.features.contract import PROBABILITY_CUTOFF, Patients, Scored, Selection, Training
 from netassets.features.hazard import Hazard, fit_hazards
-from netassets.models.forest import Forest, fit_forest
+from netassets.models.forest import Forest
 
 TREES = 300
 FOCUS_SHARE, FEWEST_IN_FOCUS = 0.05, 50  # of the genes
@@ -43,13 +46,28 @@ class CombinedPredictor:
 
 def fit(training: Training, method: Method) -> CombinedPredictor:
     broad, focused, promise = fit_hazards(training)
+    size = ForestSize(trees=TREES)
+    forests = tuple(forest(*each, size) for each in _forest_inputs(training, promise))
+    return CombinedPredictor(forests, (broad, focused))
+
+
+def score(training: Training, method: Method, test: np.ndarray) -> Scored:
+    broad, focused, promise = fit_hazards(training)
+    members = [forest_scores_of(*each, TREES, test) for each in _forest_inputs(training, promise)]
+    x = training.patients.x[test]
+    members += [hazard.probability(x) for hazard in (broad, focused)]
+    return Scored(np.mean(members, axis=0), PROBABILITY_CUTOFF, None)
+
+
+def _forest_inputs(training: Training, promise: np.ndarray) -> list[tuple[Selection, Training]]:
+    """The broad forest is that of `<net>_edge` or of `gene`, seed and all, so a fold grows it only once."""
     count = max(round(FOCUS_SHARE * len(promise)), FEWEST_IN_FOCUS)
     genes = np.argsort(-promise, kind="stable")[:count].astype(np.int32)
     network = training.edges if training.edges is not None and len(training.edges) else None
-    values = quantised(training.patients.x, training.memo)
-    forests = tuple(
-        fit_forest(values, edges, training.rows, training.y, TREES, seed_for(training.seed, name))
-        # A gene added to itself splits patients as the gene does.
-        for name, edges in (("broad", network), ("focused", np.column_stack([genes, genes])))
-    )
-    return CombinedPredictor(forests, (broad, focused))
+    broad = Selection(AllGenes(), training.patients.x, network, table_memo=training.memo)
+    # A gene added to itself splits patients as the gene does.
+    focused = replace(broad, edges=np.column_stack([genes, genes]))
+    return [
+        (broad, training),
+        (focused, replace(training, seed=seed_for(training.seed, "focused"), fits=Memo())),
+    ]

@@ -5,11 +5,12 @@ A method is declared in `netassets.catalogue.feature_methods`. The module named 
     select(training, method) -> Selection     to hand columns to any classifier
     fit(training, method) -> Predictor        if it brings its own model
 
+With `fit`, it may add `score(training, method, test) -> Scored`, a shorter way to the same scores.
 A ranker of genes or hubs also defines `items(n_genes, edges)`, the gene numbers that it can rank.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,8 @@ class Training:
     memo: Memo  # for outcome-blind values that depend on `patients` alone
     network_memo: Memo  # for outcome-blind values that depend on `patients` and `edges`
     sets: GeneSets | None = None  # the method's collection or signature, relabelled if it asks for that
+    # For what is fitted on these rows, `edges` and `seed`, so that methods with a part in common fit it once.
+    fits: Memo = field(default_factory=Memo)
 
     def part(self, places: np.ndarray) -> "Training":
         """An inner fold's training part: these places in `rows`, and the timed rows that have no class."""
@@ -78,6 +81,7 @@ class Training:
             timed=self.timed[timed],
             time=self.time[timed],
             event=self.event[timed],
+            fits=Memo(),
         )
 
 
@@ -101,6 +105,12 @@ class Selection:
     ranking: np.ndarray | None = None  # a ranker's items, as numbers of genes or of sets, best first
     table_memo: Memo = field(default_factory=Memo)  # for outcome-blind values of `table`
     edges_memo: Memo = field(default_factory=Memo)  # and of `table` with `edges`
+
+
+class Scored(NamedTuple):
+    scores: np.ndarray
+    cutoff: float
+    ranking: np.ndarray | None  # as in Selection
 
 
 class Predictor(Protocol):

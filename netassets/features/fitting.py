@@ -1,5 +1,6 @@
 """The entry points: fit any method on some rows of a dataset, or score a fold with it."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from netassets.catalogue.feature_types import Features
 from netassets.catalogue.method import Method
-from netassets.core.dataset import NO_CLASS, Dataset, Memo
+from netassets.core.dataset import NO_CLASS, Dataset, Memo, digest_of
 from netassets.features import clinical_plus, registry
 from netassets.features.contract import NotApplicableError, Patients, Predictor, Training
 from netassets.features.estimator import require_room
@@ -32,10 +33,23 @@ def fit_method(method: Method, data: Dataset, train: np.ndarray, seed: int, shuf
 
 
 def score_fold(
-    method: Method, data: Dataset, train: np.ndarray, test: np.ndarray, seed: int, shuffle_seed: int
+    method: Method,
+    data: Dataset,
+    train: np.ndarray,
+    test: np.ndarray,
+    seed: int,
+    shuffle_seed: int,
+    shared: Memo | None = None,
 ) -> FoldResult:
-    """The scores that `fit_method`'s predictor would give the rows `test`, without keeping it."""
+    """The scores that `fit_method`'s predictor would give the rows `test`, without keeping it.
+
+    Methods that are given the same `shared`, which belongs to this dataset, fit their common parts once.
+    """
     training = training_of(method.features, data, train, seed, shuffle_seed)
+    if shared:
+        edges = training.edges
+        network = None if edges is None else training.network_memo("digest", lambda: digest_of(edges))
+        training = replace(training, fits=shared((digest_of(train), seed, network), Memo))
     score = clinical_plus.score if method.features.plus_clinical else registry.score
     scores, cutoff, ranking = score(training, method, test)
     items = training.sets.terms if training.sets else data.genes

@@ -9,7 +9,8 @@ from netassets.catalogue.classifiers import RidgePenalty
 from netassets.core.storable import stored_as
 from netassets.features.contract import Training
 from netassets.models.cox import fit_cox
-from netassets.models.linear import LinearModel, centre, reciprocal
+from netassets.models.linear import LinearModel, reciprocal
+from netassets.models.moments import moments
 from netassets.models.partial_likelihood import PartialLikelihood
 
 WIDEST = 0.99  # no gene is trusted for more variance than this quantile of the genes has
@@ -35,32 +36,54 @@ def chance_of_poor(log_hazard: np.ndarray, share_poor: float) -> np.ndarray:
     return -np.expm1(-np.minimum(cumulative, 10 + np.log1p(cumulative)))
 
 
+class GeneEvidence(NamedTuple):
+    """Each gene's Cox score, which is positive for an adverse gene, with its mean and standard deviation."""
+
+    score: np.ndarray
+    mean: np.ndarray
+    spread: np.ndarray
+
+    @property
+    def z(self) -> np.ndarray:
+        """The score per standard deviation: a z-score, but for a factor that all genes share."""
+        return self.score * reciprocal(self.spread)
+
+    @property
+    def trusted_spread(self) -> np.ndarray:
+        return np.minimum(self.spread, np.quantile(self.spread, WIDEST, method="lower"))
+
+    @property
+    def promise(self) -> np.ndarray:
+        """The z-score times the spread, since a gene that varies much is also measured better."""
+        return self.z * self.trusted_spread
+
+
+def gene_evidence(training: Training) -> GeneEvidence:
+    rows, likelihood = follow_up(training)
+    mean, squares, products = moments(training.patients.x, rows, -likelihood.at(np.zeros(len(rows))).slope)
+    return GeneEvidence(products, mean, np.sqrt(squares / len(rows)))
+
+
 class Hazards(NamedTuple):
     """The Cox members of `combined`."""
 
     broad: Hazard  # with the same prior for every standardised gene
     focused: Hazard  # with a prior as wide as each gene's promise
-    promise: np.ndarray  # high for a gene that varies much and goes with survival on its own
+    promise: np.ndarray  # its size, in either direction
 
 
 def fit_hazards(training: Training) -> Hazards:
     rows, likelihood = follow_up(training)
-    table = training.patients.x[rows]
-    means = centre(table)
-    spread = np.sqrt(np.einsum("ij,ij->j", table, table) / len(rows))
-    scale = reciprocal(spread)
-    table *= scale
-    cox_score = likelihood.at(np.zeros(len(rows))).slope.astype(table.dtype) @ table
-    promise = np.abs(cox_score) * np.minimum(spread, np.quantile(spread, WIDEST, method="lower"))
+    evidence, table = gene_evidence(training), training.patients.x[rows]
+    table -= evidence.mean.astype(table.dtype)
 
     def fit(prior: np.ndarray) -> Hazard:
-        prior = prior / (np.linalg.norm(prior) or 1)
-        np.multiply(table, prior, out=table)
-        weights = fit_cox(table, likelihood, RidgePenalty().penalty) * prior * scale
-        np.multiply(table, reciprocal(prior), out=table)  # in place, since every thread has such a table
-        return Hazard(LinearModel.of(weights, -weights @ means, None), float(training.y.mean()))
+        scales = prior / (np.linalg.norm(prior) or 1) * reciprocal(evidence.spread)
+        weights = fit_cox(table, likelihood, RidgePenalty().penalty, scales)
+        return Hazard(LinearModel.of(weights, -weights @ evidence.mean, None), float(training.y.mean()))
 
-    return Hazards(fit(np.sign(spread)), fit(promise), promise)
+    promise = np.abs(evidence.promise)
+    return Hazards(fit(np.sign(evidence.spread)), fit(promise), promise)
 
 
 def follow_up(training: Training) -> tuple[np.ndarray, PartialLikelihood]:

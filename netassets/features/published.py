@@ -8,9 +8,9 @@ from netassets.core.dataset import Dataset
 from netassets.core.notes import Notes
 from netassets.features.classifiers import Classified
 from netassets.features.contract import Training
-from netassets.features.contrast import gene_evidence, weighted_sum
+from netassets.features.contrast import weighted_sum
 from netassets.features.fitting import training_of
-from netassets.features.hazard import follow_up
+from netassets.features.hazard import follow_up, gene_evidence
 from netassets.models.linear import reciprocal
 from netassets.prepare.shared_genes import MOST_MISSING
 from netassets.stats.significance import Z_95
@@ -21,8 +21,8 @@ def fit(training: Training, method: Method) -> Classified:
     assert training.sets
     genes, weights = training.sets.members.indices, training.sets.members.data
     if not training.sets.weighted:
-        score, spread = (each[genes] for each in gene_evidence(training))
-        weights = np.sign(score) * reciprocal(spread) / len(genes)
+        evidence = gene_evidence(training)
+        weights = np.sign(evidence.score[genes]) * reciprocal(evidence.spread[genes]) / len(genes)
     elif _runs_backwards(training):
         weights = -weights
     return weighted_sum(genes, weights, training)

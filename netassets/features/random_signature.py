@@ -6,7 +6,8 @@ from netassets.catalogue.method import Method
 from netassets.core.seeds import rng_for
 from netassets.features.classifiers import Classified
 from netassets.features.contract import Training
-from netassets.features.contrast import gene_evidence, weighted_sum
+from netassets.features.contrast import weighted_sum
+from netassets.features.hazard import gene_evidence
 from netassets.features.signature import chosen_size
 
 

@@ -3,20 +3,13 @@
 from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import NamedTuple
 
 import numpy as np
 
 from netassets.catalogue.feature_methods import FEATURE_METHODS
 from netassets.catalogue.method import Method
 from netassets.features.classifiers import classify, score_rows
-from netassets.features.contract import Predictor, Training
-
-
-class Scored(NamedTuple):
-    scores: np.ndarray
-    cutoff: float
-    ranking: np.ndarray | None  # as in Selection
+from netassets.features.contract import Predictor, Scored, Training
 
 
 @cache
@@ -34,6 +27,8 @@ def fit(training: Training, method: Method) -> Predictor:
 def score(training: Training, method: Method, test: np.ndarray) -> Scored:
     """What `fit` would say of these rows of the dataset, by the shortest way."""
     module = module_of(method.features.kind)
+    if hasattr(module, "score"):
+        return module.score(training, method, test)
     if hasattr(module, "fit"):
         predictor = module.fit(training, method)
         return Scored(predictor.score(training.patients.take(test)), predictor.cutoff, None)

@@ -14,8 +14,8 @@ from netassets.catalogue.classifiers import RidgePenalty
 from netassets.catalogue.method import Method
 from netassets.features.classifiers import Classified
 from netassets.features.contract import NotApplicableError, Training
-from netassets.features.contrast import gene_evidence, weighted_sum
-from netassets.features.hazard import WIDEST, follow_up
+from netassets.features.contrast import weighted_sum
+from netassets.features.hazard import follow_up, gene_evidence
 from netassets.models.cox import fit_cox
 from netassets.models.linear import reciprocal
 from netassets.models.tuning import INNER_FOLDS, deal_folds
@@ -66,12 +66,11 @@ def shortlist(training: Training, size: int) -> Shortlist:
 def gene_merits(training: Training, candidates: int) -> np.ndarray:
     """Positive for adverse genes: each one's weight in a ridge Cox model of the most promising, or else 0.
 
-    Promise is a gene's z-score times its spread, since a gene that varies much is also measured better. It
-    would fill a signature with genes that all say the same, and the joint model shares their weight out.
+    Promise alone would fill a signature with genes that all say the same. The joint model shares their
+    weight out.
     """
     evidence = gene_evidence(training)
-    spread = np.minimum(evidence.spread, np.quantile(evidence.spread, WIDEST, method="lower"))
-    promise = evidence.z * spread
+    spread, promise = evidence.trusted_spread, evidence.promise
     order = np.argsort(promise, kind="stable")
     genes = np.union1d(order[: candidates // 2], order[-(candidates // 2) :])
     # As in the focused member of `combined`, each standardised gene's prior is as wide as its promise.
@@ -80,9 +79,9 @@ def gene_merits(training: Training, candidates: int) -> np.ndarray:
     )
     rows, likelihood = follow_up(training)
     table = training.patients.x[np.ix_(rows, genes)]
-    table = (table - table.mean(axis=0)) * scale.astype(table.dtype)
+    table -= evidence.mean[genes].astype(table.dtype)
     merit = np.zeros(len(promise))
-    merit[genes] = fit_cox(table, likelihood, RidgePenalty().penalty) * scale * spread[genes]
+    merit[genes] = fit_cox(table, likelihood, RidgePenalty().penalty, scale) * spread[genes]
     return merit
 
 
@@ -92,6 +91,10 @@ def chosen_size(training: Training, most: int) -> int:
     More genes average out more noise, and an inner estimate is itself noisy. So a smaller signature must
     lead in the C-index by a t-test over the inner folds, adjusted for the number of sizes.
     """
+    return training.fits(("signature size", most), lambda: _best_size(training, most))
+
+
+def _best_size(training: Training, most: int) -> int:
     sizes = sizes_up_to(most, len(training.genes))
     rows, outcomes = follow_up(training)
     events = outcomes.event.astype(int)

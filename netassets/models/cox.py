@@ -21,24 +21,26 @@ from netassets.models.linear import (
 from netassets.models.moments import moments
 from netassets.models.partial_likelihood import PartialLikelihood
 
-# With more samples than this, a table's Gram matrix costs more than the steps that it shortens.
-LARGEST_GRAM = 300
 # The solver stops when a step would gain less log likelihood than this, by the precision of the table.
 SMALLEST_GAIN = {np.dtype(np.float32): 1e-6, np.dtype(np.float64): 1e-11}
 MAX_STEPS = 10_000
 STEPS_REMEMBERED = 10
 
 
-def fit_cox(table: np.ndarray, likelihood: PartialLikelihood, penalty: float) -> np.ndarray:
-    """The weights that minimise the loss plus penalty / 2 times their squared length."""
-    gram = table @ table.T if len(table) <= min(table.shape[1], LARGEST_GRAM) else None
+def fit_cox(
+    table: np.ndarray, likelihood: PartialLikelihood, penalty: float, scales: np.ndarray | float = 1.0
+) -> np.ndarray:
+    """The weights that minimise the loss plus penalty / 2 times the squared length of weights / `scales`."""
+    prior = np.square(scales).astype(table.dtype)  # each weight's variance, but for the penalty
+
+    def weights(per_sample: np.ndarray) -> np.ndarray:
+        # Without the same type, NumPy would convert the whole table at every step.
+        return per_sample.astype(table.dtype) @ table * prior
 
     def times_gram(vector: np.ndarray) -> np.ndarray:
-        vector = vector.astype(table.dtype)  # or NumPy would convert the whole table at every step
-        return (table @ (vector @ table) if gram is None else gram @ vector).astype(np.float64)
+        return (table @ weights(vector)).astype(np.float64)
 
-    per_sample = _minimise(times_gram, likelihood, penalty, SMALLEST_GAIN[table.dtype])
-    return (per_sample.astype(table.dtype) @ table).astype(np.float64)
+    return weights(_minimise(times_gram, likelihood, penalty, SMALLEST_GAIN[table.dtype])).astype(np.float64)
 
 
 def fit_ridge_cox(

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from netassets.core.dealing import deal
+from netassets.stats.metrics import auc
 
 INNER_FOLDS = 5
 # The published methods with a classifier of their own walk down from the penalty that selects nothing.
@@ -55,15 +56,15 @@ def best_penalty(
         return float(penalties[len(penalties) // 2]), 0.5
     paths = [(path_on(train), test) for train, test in folds]
 
-    def auc(rows: np.ndarray, scores: np.ndarray) -> float:
+    def held_out_auc(rows: np.ndarray, scores: np.ndarray) -> float:
         if weights is None:
-            return _auc(y[rows], scores)
+            return auc(y[rows], scores)
         return roc_auc_score(y[rows], scores, sample_weight=weights[rows])
 
     def mean_auc(penalty: float) -> float:
         for path, _ in paths:
             path.solve(penalty, exact=False)
-        return float(np.mean([auc(test, path.decision(test)) for path, test in paths]))
+        return float(np.mean([held_out_auc(test, path.decision(test)) for path, test in paths]))
 
     return first_best(penalties, mean_auc, patience)
 
@@ -77,9 +78,3 @@ def first_best(penalties: np.ndarray, merit: Callable[[float], float], patience:
         if len(merits) - np.argmax(merits) > patience:
             break
     return float(penalties[np.argmax(merits)]), max(merits)
-
-
-def _auc(y: np.ndarray, scores: np.ndarray) -> float:
-    good, poor = np.sort(scores[y == 0]), scores[y == 1]
-    beaten = np.searchsorted(good, poor, "left") + np.searchsorted(good, poor, "right")
-    return beaten.mean() / (2 * len(good))
