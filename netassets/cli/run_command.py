@@ -81,7 +81,10 @@ def _show_aucs(project: Project, connection: Connection, experiment: str) -> Ite
     )
     table = table.T if len(datasets) > max(_WIDE_TABLE, len(methods)) else table
     metric = metric_name(project.study.verdict.metric)
-    title = f"Mean {metric} in '{experiment}' ({settings.repeats} x {settings.folds}-fold cross-validation)"
+    ran = "SELECT dataset, repeats FROM cv_design WHERE experiment = ?"
+    by_dataset = dict(connection.execute(ran, [experiment]).fetchall())
+    repeats = by_dataset.get(project.study.main_dataset) or max(by_dataset.values())
+    title = f"Mean {metric} in '{experiment}' ({repeats} x {settings.folds}-fold cross-validation)"
     design = "SELECT dataset, folds FROM cv_design WHERE experiment = ? AND folds < ? ORDER BY ALL"
     fewer = connection.execute(design, [experiment, settings.folds]).fetchall()
     show_table(["", *table.columns], table.itertuples(), title)

@@ -8,6 +8,7 @@ from itertools import islice
 from netassets.core.dataset import Dataset
 from netassets.core.jobs import Arrays, Job, Tables
 from netassets.core.notes import Notes
+from netassets.evaluation.auto_repeats import repeats_for
 from netassets.evaluation.cv_tables import CvTables, Run
 from netassets.evaluation.folds import FEWEST_IN_A_CLASS, class_counts
 from netassets.evaluation.lineup import Label
@@ -29,6 +30,7 @@ class Planned:
     name: str
     settings: Experiment
     folds: int
+    repeats: int
     schemes: dict[Label, Scheme]
 
 
@@ -45,7 +47,7 @@ def plan(
     kinds: dict[Scheme, str] = {}
     for experiment in planned:
         for (features, classifier), scheme in experiment.schemes.items():
-            repeats[scheme] = max(repeats.get(scheme, FEWEST_REPEATS), experiment.settings.repeats)
+            repeats[scheme] = max(repeats.get(scheme, FEWEST_REPEATS), experiment.repeats)
             kinds.setdefault(scheme, f"{experiment.name}: {features} {classifier} on {data.name}")
     units = [unit for scheme in repeats for unit in scheme.units(data, repeats[scheme], kinds[scheme])]
     units += [scheme.unit(data, REFIT, kinds[scheme]) for scheme in repeats]
@@ -86,7 +88,7 @@ def _plan_experiment(data: Dataset, name: str, settings: Experiment, seed: int, 
             notes.add(data.name, kind, [f"{features} with {classifier} in {name}"])
         optimal, midpoint = settings.threshold == OPTIMAL, needs_midpoint(method, settings.threshold)
         schemes[Label(features, classifier)] = Scheme(method, folds, optimal, seed, midpoint)
-    return Planned(name, settings, folds, schemes)
+    return Planned(name, settings, folds, repeats_for(data, settings.repeats), schemes)
 
 
 def _collect(
@@ -107,12 +109,12 @@ def _collect(
     for experiment in planned:
         runs = {}
         for label, scheme in experiment.schemes.items():
-            own = found[scheme][: max(experiment.settings.repeats, FEWEST_REPEATS)]
+            own = found[scheme][: max(experiment.repeats, FEWEST_REPEATS)]
             if reasons := [each["skipped"][0] for each in (*own, refits[scheme]) if "skipped" in each]:
                 which = f"{label.features} with {label.classifier} in {experiment.name}"
                 notes.skipped(data.name, f"method skipped: {reasons[0]}", [which])
             else:
                 runs[label] = Run(scheme, own, refits[scheme], peaks[scheme])
         if runs:
-            tables.add(experiment.name, experiment.settings, experiment.folds, runs)
+            tables.add(experiment.name, experiment.settings, experiment.folds, experiment.repeats, runs)
     return {**tables.frames(), "input_notes": notes.frame()}

@@ -83,20 +83,21 @@ class CvTables:
         frames = {name: rows.frame() for name, rows in (self.rows | self.patients.rows).items()}
         return frames | {"subgroups": pd.DataFrame(self.within_subgroups, columns=SUBGROUPS.names)}
 
-    def add(self, experiment: str, settings: Experiment, folds: int, runs: dict[Label, Run]) -> None:
+    def add(
+        self, experiment: str, settings: Experiment, folds: int, repeats: int, runs: dict[Label, Run]
+    ) -> None:
         where = {"experiment": experiment, "dataset": self.data.name}
         poor, good = class_counts(self.data.y)
         self.rows["cv_design"].add(
             **where,
             folds=folds,
-            repeats=settings.repeats,
+            repeats=repeats,
             threshold=str(settings.threshold),
             poor=poor,
             good=good,
             no_class=len(self.data.y) - poor - good,
             headline_metric=headline_of(self.data),
         )
-        repeats = settings.repeats
         layout = FoldLayout(self.data, folds, repeats, self.seed)
         accuracy: dict[tuple[str, str], np.ndarray] = {}
         measured, ranked = {}, set()

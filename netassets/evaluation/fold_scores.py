@@ -46,6 +46,10 @@ class FoldScores:
     errors: dict[tuple[str, frozenset[Label]], CvError]  # by metric, for one method or for two
 
     @property
+    def repeats(self) -> int:
+        return max((len(each["auc"]) for each in self.values.values()), default=0)
+
+    @property
     def metrics(self) -> list[str]:
         """Those that some method defines here. A predictive value needs someone to be given that class."""
         return [

@@ -18,6 +18,7 @@ from netassets.core.dataset import Dataset, digest_of
 from netassets.core.jobs import Arrays, Job, Tables, Unit
 from netassets.core.notes import Notes
 from netassets.core.seeds import rng_for, seed_for
+from netassets.evaluation.auto_repeats import FEWEST, repeats_for
 from netassets.evaluation.folds import FEWEST_IN_A_CLASS, class_counts
 from netassets.evaluation.lineup import Label, Lineup
 from netassets.evaluation.thresholds import midpoint, needs_midpoint, plain_cutoff
@@ -36,7 +37,7 @@ from netassets.prepare.correction import (
 )
 from netassets.prepare.duplicates import kept_rows, one_per_patient
 from netassets.prepare.uncorrected import already_corrected, stack
-from netassets.study.stages import Transfer
+from netassets.study.stages import AUTO, Transfer
 
 MATRICES_HELD = 3  # work on a training set takes thrice the size of its matrix
 
@@ -120,10 +121,14 @@ def plan(
     notes.add("transfer", kind, sorted(shared.corrected) if len(shared.corrected) > 1 else [])
     uses = _training_sets(shared, settings.matrix, notes)
     digests = {method: shared.digest(method) for method in methods.values()}
+    repeats = repeats_for(everyone, settings.repeats)
     units = []
     for (names, cells), (label, method) in product(uses.items(), methods.items()):
         refitted = tuple((name, k) for name, k in coexpression.items() if name in method.features.networks)
-        training = TransferFit(names, method, refitted, settings.repeats, settings.threshold, seed)
+        # `auto` spends on what the verdict reads: each cohort held out from all the others.
+        in_matrix_only = settings.repeats == AUTO and all(train != OTHERS for train, _ in cells)
+        fits = FEWEST if in_matrix_only else repeats
+        training = TransferFit(names, method, refitted, fits, settings.threshold, seed)
         tests = tuple(sorted({test for _, test in cells}))
         source = "one cohort" if len(names) == 1 else "all but one cohort"
         kind = f"transfer: {label.features} {label.classifier} from {source}"

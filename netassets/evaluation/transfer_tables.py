@@ -158,6 +158,7 @@ def _tests(
             "metric": metric,
             "difference": whole.difference,
             **whole.test()._asdict(),
+            "repeats": len(repeats),
             "seed_error": np.std(differences, ddof=1) / np.sqrt(len(repeats)) if len(repeats) > 1 else np.nan,
         }
 

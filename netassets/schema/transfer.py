@@ -56,6 +56,7 @@ TABLES = (
             number("p_adjusted", "Holm's, over all methods that share this test and baseline."),
             integer("tried", "How many those are."),
             number("seed_error", "How much the difference would vary between seeds; NULL with one repeat."),
+            integer("repeats", "The fits with other seeds whose scores are averaged."),
         ),
         key=("test", "features", "classifier", "baseline"),
     ),

@@ -52,6 +52,13 @@ def _moderate(shape: Shape) -> Settings:
     }
 
 
+def _steady_verdict(preset: Settings) -> None:
+    """The two stages that the verdict reads get repeats until the seed hardly matters."""
+    for stage in (preset["experiments"]["main"], preset["transfer"]):
+        if stage:
+            stage["repeats"] = "auto"
+
+
 def _signature_experiment(written: Settings, shape: Shape) -> Settings:
     """What a reviewer sets a signature against. Within `main`, it would dilute that one's tests."""
     listed = written.get("signatures")
@@ -126,6 +133,8 @@ def fill_in(written: Settings, shape: Shape) -> Settings:
     protocol = PROTOCOLS.get(str(written.get("protocol")))
     preset = _moderate(shape) | (protocol(shape) if protocol else {})
     signature = _switch(written.get("signature"), {})
+    if not protocol and "repeats" not in written:
+        _steady_verdict(preset)
     if signature is not None and not protocol:
         preset["experiments"] |= _signature_experiment(written, shape)
     # A stage that is written out gets no control that it does not list.

@@ -19,6 +19,7 @@ from netassets.study.stages import (
     Experiment,
     Markers,
     Model,
+    Repeats,
     Robustness,
     Several,
     Signature,
@@ -59,7 +60,7 @@ class Study(Section):
     gene_table: StudyPath | None = None
     networks: dict[Annotated[str, AfterValidator(_network_name)], NetworkEntry]
     gene_sets: Several[GeneSetEntry] | None = None  # None: the bundled GO sets
-    repeats: UpToTenThousand | None = None
+    repeats: Repeats | None = None
     experiments: dict[str, Experiment]
     signatures: dict[str, StudyPath] = {}
     signature: Switch[Signature] = Signature()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Final, Literal, TypeAlias, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
@@ -46,6 +46,8 @@ def _switched(value: Any) -> Any:
 Switch = Annotated[T | None, BeforeValidator(_switched)]
 Several = Annotated[list[T], BeforeValidator(_as_list), AfterValidator(_each_once)]
 PerFeatures: TypeAlias = T | dict[str, T]
+AUTO: Final = "auto"
+Repeats: TypeAlias = UpToTenThousand | Literal["auto"]  # `auto`: more for fewer patients
 RF = Classifier(name="rf", type="rf")
 
 
@@ -91,13 +93,13 @@ class Grid(Fitting):
 class Experiment(Grid):
     datasets: Annotated[Several[str], Field(min_length=1)] | None = None  # None: all
     folds: Annotated[int, Field(ge=2, le=10_000)] = 5
-    repeats: UpToTenThousand = 10
+    repeats: Repeats = 10
     cohort_repeats: UpToTenThousand | None = None  # for each cohort on its own, where there are several
     threshold: Annotated[float, Field(gt=0, lt=1)] | Literal["balanced", "optimal"] = "balanced"
 
 
 class Transfer(Grid):
-    repeats: UpToTenThousand = 10  # fits with other seeds, whose scores are averaged
+    repeats: Repeats = 10  # fits with other seeds, whose scores are averaged
     threshold: Annotated[float, Field(gt=0, lt=1)] | Literal["balanced"] = "balanced"
     matrix: bool = True  # also train on each cohort alone
 

@@ -100,7 +100,7 @@ def _size(scores: FoldScores, dataset: str) -> tuple[bool, int]:
 
 def _precision(scores: FoldScores) -> tuple[bool, int]:
     """An optimal threshold costs a fifth of the training patients."""
-    return scores.settings.threshold != "optimal", scores.settings.repeats
+    return scores.settings.threshold != "optimal", scores.repeats
 
 
 def evidence_of(scores: FoldScores, pairs: list[Pair], margin: float) -> list[Evidence]:

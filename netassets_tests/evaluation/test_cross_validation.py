@@ -53,7 +53,7 @@ def calls(monkeypatch):
     """Scores each patient by the first gene, as a probability, and records what the method was given."""
     seen = []
 
-    def score_fold(method, data, train, test, seed, shuffle_seed):
+    def score_fold(method, data, train, test, seed, shuffle_seed, shared):
         seen.append((train, test, seed, shuffle_seed))
         return FoldResult(1 / (1 + np.exp(-data.x[test, 0].astype(float))), 0.5, data.genes[:0])
 

@@ -90,7 +90,7 @@ def _by_metric(experiment: ExperimentResults, scored: pd.DataFrame) -> PageTable
 def _by_dataset(experiment: ExperimentResults, scored: pd.DataFrame, classifier: str, metric: str) -> Block:
     methods = list(dict.fromkeys(zip(scored["features"], scored["classifier"], strict=True)))
     shown = scored[scored["metric"].isin([metric, f"{metric}_within_cohort"])]
-    paired_t = experiment.results.follows_adnan and experiment.settings["repeats"] > 1  # it is over repeats
+    paired_t = experiment.results.follows_adnan and experiment.settings["repeats"] != 1  # it is over repeats
     cells = {(row.dataset, row.metric, row.features): _cell(row, paired_t) for row in shown.itertuples()}
     lines = {(name, metric): name for name in experiment.datasets}
     lines |= {(name, each): f"{name}, within cohort" for name, each, _ in cells if each != metric}

@@ -74,9 +74,12 @@ class ExperimentResults:
     @property
     def repeats(self) -> str:
         """Such as "10 repeats (5 in single cohorts)"."""
-        most = int(self.design["repeats"].iloc[self.datasets.index(self.dataset)])
-        others = set(self.design["repeats"]) - {most}
-        return words.several(most, "repeat") + (f" ({others.pop()} in single cohorts)" if others else "")
+        others = list(self.design["repeats"])
+        most = int(others.pop(self.datasets.index(self.dataset)))
+        if set(others) <= {most}:
+            return words.several(most, "repeat")
+        span = " to ".join(map(str, sorted({min(others), max(others)})))
+        return f"{words.several(most, 'repeat')} ({span} in single cohorts)"
 
     @property
     def metric_name(self) -> str:

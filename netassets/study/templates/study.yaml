@@ -36,7 +36,7 @@ networks:
 #     features: [gene, ppi_edge, ppi_shuffled_edge, ce_edge]   # the first is the baseline
 #     classifiers: [rf]
 #     folds: 5
-#     repeats: 10
+#     repeats: auto   # 10 to 40, more for fewer patients; or a number
 # robustness: {features: [gene, ppi_edge], splits: 20, forests: 50, trees: 300}
 # biomarkers: {features: [gene, ppi_edge], bootstraps: 1000, trees: 1000, top_genes: 500}
 # transfer: {features: [gene, ppi_edge]}
