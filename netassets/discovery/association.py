@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netassets.core.blocks import blocks
+from netassets.core.compiling import kernel
 from netassets.core.dataset import NO_CLASS, POOR, Dataset
 from netassets.core.seeds import rng_for
 from netassets.models.linear import by_gene_of
@@ -55,13 +56,16 @@ class Association:
         residuals = self.response.residuals()
         # Under permutation within a stratum, a score's variance is the feature's sum of squares there times
         # the residuals' variance.
-        weight = np.empty(len(residuals))
-        for stratum in self.response.strata:
-            weight[stratum] = residuals[stratum].var(ddof=1)
-        weights = (self.in_cohort * weight[:, None]).astype(np.float32)
-        variance = [np.square(self.values(ends[block])) @ weights for block in blocks_of(ends)]
+        bounds = self.response.bounds
+        weights = np.array([residuals[stratum].var(ddof=1) for stratum in self.response.strata])
+        cohort, variance = (
+            self.in_cohort[bounds[:-1]].argmax(axis=1),
+            np.zeros((len(ends), self.in_cohort.shape[1])),
+        )
+        pairs = ends[:, [0, -1]].astype(np.uint32, order="C")  # a gene is half of its sum with itself
+        _add_squares(variance, self.by_gene, pairs, bounds, cohort, weights * (ends.shape[1] / 2) ** 2)
         of_genes = self.by_gene @ (self.in_cohort * residuals[:, None]).astype(np.float32)
-        return Scores(ends, _summed(of_genes, ends).astype(float), np.concatenate(variance).astype(float))
+        return Scores(ends, _summed(of_genes, ends).astype(float), variance)
 
     def permuted_scores(self, permutations: int, seed: int) -> np.ndarray:
         """Genes x permutations of the outcomes within strata."""
@@ -121,3 +125,22 @@ def _summed(by_gene: np.ndarray, ends: np.ndarray) -> np.ndarray:
     for end in ends.T[1:]:
         total += by_gene[end]
     return total
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _add_squares(
+    totals: np.ndarray,
+    by_gene: np.ndarray,
+    pairs: np.ndarray,
+    bounds: np.ndarray,
+    cohort: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    """Add each stratum's weighted squares of two genes' sum to `totals`, which is pairs x cohorts."""
+    for pair in range(len(pairs)):
+        for stratum in range(len(bounds) - 1):
+            total = np.float32(0)
+            for patient in range(np.uint64(bounds[stratum]), np.uint64(bounds[stratum + 1])):
+                value = by_gene[pairs[pair, 0], patient] + by_gene[pairs[pair, 1], patient]
+                total += value * value
+            totals[pair, cohort[stratum]] += weights[stratum] * total

@@ -4,7 +4,6 @@ They are chosen on all patients, so they flatter. They are for display, and reac
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,11 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from netassets.catalogue.feature_types import Features
-from netassets.core.dataset import GOOD, NO_CLASS, POOR, Dataset, Memo
+from netassets.core.dataset import GOOD, NO_CLASS, POOR, Dataset
 from netassets.core.jobs import Tables
 from netassets.core.notes import Notes
 from netassets.features.fitting import training_of
-from netassets.features.median import all_medians
+from netassets.features.median import Medians
 from netassets.features.modt import moderated_t
 from netassets.features.subnetworks import hub_measures, subnetworks_of, take
 from netassets.models.moments import edge_correlations
@@ -39,7 +38,9 @@ def informative(data: Dataset, networks: Iterable[str]) -> Tables:
         reason = f"a class has under {FEWEST_IN_A_CLASS} patients"
         notes.add(data.name, f"datasets without informative features: {reason}", [data.name])
     else:
-        found.add_best_column(None, "gene", data.x, data.genes, np.ones(len(data.genes), dtype=int))
+        found.add_best_column(
+            None, "gene", data.x[found.rows], data.genes, np.ones(len(data.genes), dtype=int)
+        )
         without_hubs = [network for network in networks if not found.add_network(network)]
         notes.add(data.name, "networks without an informative subnetwork: no hubs", without_hubs)
     return {**found.tables(), "input_notes": notes.frame()}
@@ -54,13 +55,13 @@ class _Findings:
 
     def add_network(self, network: str) -> bool:
         """Whether it had any hub."""
-        alone = replace(self.data, memo=Memo())  # so that one network's medians are held at a time
-        training = training_of(Features(network, "taylor", network), alone, self.rows, 0, 0)
+        training = training_of(Features(network, "taylor", network), self.data, self.rows, 0, 0)
         parts = subnetworks_of(training)
         if not len(parts):
             return False
         names, sizes = self.data.genes[parts.hubs], np.diff(parts.starts) + 1
-        self.add_best_column(network, "gene_set", all_medians(training), names, sizes)
+        medians = Medians.over(parts).of(training.patients.x[self.rows])
+        self.add_best_column(network, "gene_set", medians, names, sizes)
         measure = hub_measures(training).taylor
         best = measure.argmax()
         label = {"network": network, "kind": "subnetwork", "item": names[best]}
@@ -72,14 +73,15 @@ class _Findings:
     def add_best_column(
         self, network: str | None, kind: str, table: np.ndarray, names: np.ndarray, sizes: np.ndarray
     ) -> None:
-        test = moderated_t(table, self.rows, self.y)
+        """`table` has a row for each patient with a class."""
+        test = moderated_t(table, np.arange(len(table)), self.y)
         adjusted, best = false_discovery_control(test.p_values()), np.abs(test.t).argmax()
         label = {"network": network, "kind": kind, "item": names[best]}
         counts = {"genes": sizes[best], "tested": len(names), "differing": np.sum(adjusted < P_UNDER)}
         self._add(
             "informative_features", **label, **counts, statistic=[test.t[best]], p_adjusted=adjusted[best]
         )
-        self._add_values(**label, value=table[self.rows, best])
+        self._add_values(**label, value=table[:, best])
 
     def _add_edges(self, label: dict[str, Any], hub: int, neighbours: np.ndarray) -> None:
         x, genes = self.data.x, self.data.genes

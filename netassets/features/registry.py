@@ -31,6 +31,12 @@ def score(training: Training, method: Method, test: np.ndarray) -> Scored:
         return module.score(training, method, test)
     if hasattr(module, "fit"):
         predictor = module.fit(training, method)
-        return Scored(predictor.score(training.patients.take(test)), predictor.cutoff, None)
+        everyone = len(test) == len(training.stratum)  # as when a midpoint is sought; it saves copying them
+        scores = (
+            predictor.score(training.patients)[test]
+            if everyone
+            else predictor.score(training.patients.take(test))
+        )
+        return Scored(scores, predictor.cutoff, None)
     selection = module.select(training, method)
     return Scored(*score_rows(selection, training, method, test), selection.ranking)

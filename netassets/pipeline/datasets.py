@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from netassets.catalogue.feature_types import PUBLISHED, networks_read, parse_features
 from netassets.core import bundled
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 EXPRESSION = ("raw_expression", "target", "corrected_expression")  # patients; classes; the values to analyse
 _CORRECTED = Step("corrected_expression")
 _GENES = "genes.json"  # the order of an expression table's genes
+_BLOCK = 64  # patients in one list of a gene's values
 
 
 def graph_asset(network: str) -> str:
@@ -71,6 +73,23 @@ def expression_table(
         "value": by_gene.ravel(),
     }
     return Outputs({name: pd.DataFrame(columns, copy=False)}, {_GENES: json.dumps(list(genes)).encode()})
+
+
+def in_blocks(
+    by_gene: np.ndarray, genes: np.ndarray, cohort: np.ndarray, sample: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The same matrix as the database holds it: lists of a gene's values, and each sample's place in them."""
+    starts = np.arange(0, len(sample), _BLOCK)
+    offsets = np.append(np.add.outer(np.arange(len(genes)) * len(sample), starts), by_gene.size)
+    values = pa.array(by_gene.ravel(), from_pandas=True)  # NaN becomes NULL
+    blocks = {
+        "gene": pd.Categorical(genes).repeat(len(starts)),
+        "block": np.tile(np.arange(len(starts)), len(genes)),
+        "vector": pd.arrays.ArrowExtensionArray(pa.LargeListArray.from_arrays(offsets, values)),
+    }
+    block, place = np.divmod(np.arange(len(sample)), _BLOCK)
+    positions = {"cohort": cohort, "sample": sample, "block": block, "position": place + 1}
+    return pd.DataFrame(blocks), pd.DataFrame(positions)
 
 
 def read_genes(inputs: Inputs, step: Step = _CORRECTED) -> np.ndarray:

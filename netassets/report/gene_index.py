@@ -15,10 +15,7 @@ from netassets.report.results import StoredResults
 MOST_PARTNERS, MOST_SETS = 8, 5
 
 _ALIASES = "SELECT gene, list(alias ORDER BY alias) FROM gene_aliases GROUP BY gene"
-_MEASURED = """
-    SELECT gene, list(cohort ORDER BY cohort) FROM (SELECT DISTINCT gene, cohort FROM raw_expression)
-    GROUP BY gene
-"""
+_MEASURED = "SELECT gene, list(cohort ORDER BY cohort) FROM raw_blocks WHERE block = 0 GROUP BY gene"
 # Edges that hold up come first, and then the strongest.
 _PARTNERS = """
     WITH tested AS (FROM edges LEFT JOIN markers USING (network, gene_a, gene_b)),

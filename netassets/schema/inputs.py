@@ -18,6 +18,8 @@ GENE_A = text("gene_a", "The edge's gene that sorts first.")
 GENE_B = text("gene_b", "The edge's other gene.")
 
 _BLOCK = integer("block", "The number of a group of patients.")
+_VECTOR = Column("vector", "FLOAT[]", "The gene's value in each patient of the block.")
+_POSITION = integer("position", "The patient's place in the block's lists, from 1.")
 
 TABLES = (
     Table(
@@ -46,14 +48,27 @@ TABLES = (
     ),
     Table(
         "expression_blocks",
-        "The corrected expression again, in lists, from which the view `edge_features` answers quickly.",
-        (GENE, _BLOCK, Column("vector", "FLOAT[]", "The gene's value in each patient of the block.")),
+        "The corrected expression in lists. `corrected_expression` and `edge_features` are views of it.",
+        (GENE, _BLOCK, _VECTOR),
         summary=False,
     ),
     Table(
         "block_positions",
         "Where each patient's values are in `expression_blocks`.",
-        (COHORT, SAMPLE, _BLOCK, integer("position", "The patient's place in the block's lists, from 1.")),
+        (COHORT, SAMPLE, _BLOCK, _POSITION),
+        key=("cohort", "sample"),
+        summary=False,
+    ),
+    Table(
+        "raw_blocks",
+        "The expression before correction in lists. `raw_expression` is a view of it.",
+        (COHORT, GENE, _BLOCK, _VECTOR),
+        summary=False,
+    ),
+    Table(
+        "raw_positions",
+        "Where each patient's values are in `raw_blocks`.",
+        (COHORT, SAMPLE, _BLOCK, _POSITION),
         key=("cohort", "sample"),
         summary=False,
     ),
@@ -198,3 +213,15 @@ EDGE_FEATURES = (
     JOIN block_positions AS p ON p.block = a.block
     """,
 )
+
+# The database holds these two as views. Storing three names beside every value would take most of its time.
+LONG_FORMS = {
+    "raw_expression": """
+    SELECT cohort, sample, gene, vector[position] AS value
+    FROM raw_blocks JOIN raw_positions USING (cohort, block)
+    """,
+    "corrected_expression": """
+    SELECT cohort, sample, gene, vector[position] AS value
+    FROM expression_blocks JOIN block_positions USING (block)
+    """,
+}

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from netassets.core.errors import InputError
 from netassets.schema import TABLES, VIEWS
+from netassets.schema.inputs import LONG_FORMS
 from netassets.schema.table import Table
 from netassets.store.folder import DATABASE, RESULTS_FORMAT, WAL, ResultsFolder
 from netassets.store.outputs import StepOutput
@@ -97,12 +98,12 @@ def _fill(
     connection: Connection, outputs: Sequence[StepOutput], scan: Callable[[Sequence[Any]], str]
 ) -> None:
     connection.execute("BEGIN")
-    for table in TABLES.values():
+    for table in (table for name, table in TABLES.items() if name not in LONG_FORMS):
         connection.execute(_create(table))
         if files := _files(table, outputs):
             connection.execute(f"INSERT INTO {table.name} {scan(files)}")
         connection.execute(";".join(_comments("TABLE", table)))
-    for view, query in VIEWS:
+    for view, query in (*VIEWS, *((TABLES[name], query) for name, query in LONG_FORMS.items())):
         connection.execute(";".join([f"CREATE VIEW {view.name} AS {query}", *_comments("VIEW", view)]))
     connection.execute("COMMIT")
 

@@ -194,7 +194,7 @@ def test_warnings_name_places_in_plain_words_and_each_finding_once():
 
 
 def test_a_gene_that_a_cohort_lacks_is_told_from_one_that_none_has(changed):
-    results = changed("INSERT INTO raw_expression VALUES ('cohort1', 'a', 'ESR1', 1)")
+    results = changed("INSERT INTO raw_blocks VALUES ('cohort1', 'ESR1', 0, [1])")
     genes = {gene["name"]: gene for gene in json.loads(gzip.decompress(gene_index(results)))["genes"]}
     assert "not measured in cohort2" in genes["ESR1"]["only"] and "TP53" not in genes
     assert "ER" in genes["ESR1"]["aliases"]  # which EREG has too

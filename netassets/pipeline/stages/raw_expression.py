@@ -12,7 +12,7 @@ from netassets.core.jobs import Tables
 from netassets.intake.cohort_files import cohort_files
 from netassets.pipeline.checks import needs_no_caution
 from netassets.pipeline.contract import Files, Inputs, Outputs, Stage
-from netassets.pipeline.datasets import expression_table, gene_table_file, read_gene_names
+from netassets.pipeline.datasets import expression_table, gene_table_file, in_blocks, read_gene_names
 from netassets.prepare.cohort import Cohort
 from netassets.schema import TABLES
 from netassets.sources.downloads import Downloads
@@ -44,7 +44,10 @@ def declare(study: Study) -> Iterator[Stage]:
         "One cohort as read from its files: log2 expression by gene symbol, with each patient's outcome.",
         compute,
         version=1,
-        tables=("raw_expression", "raw_cohorts", "raw_samples", "covariates", "raw_groups", "input_notes"),
+        tables=(
+            *("raw_expression", "raw_blocks", "raw_positions"),
+            *("raw_cohorts", "raw_samples", "covariates", "raw_groups", "input_notes"),
+        ),
         settings=settings,
         files=files,
         checks=(has_few_missing_values, needs_no_caution),
@@ -73,11 +76,14 @@ def compute(
             name, cohorts[name], inputs.paths(name), rule, covariates, names, notes, subgroups
         )
     genes, samples = cohort.expression.index.to_numpy(object), cohort.samples.index.to_numpy(object)
-    in_cohort = np.full(len(samples), name, object)
-    values = expression_table("raw_expression", cohort.expression.to_numpy(), genes, in_cohort, samples)
-    return replace(
-        values, tables=values.tables | _patient_tables(name, cohort) | {"input_notes": notes.frame()}
-    )
+    matrix = np.ascontiguousarray(cohort.expression), genes, np.full(len(samples), name, object), samples
+    values, (blocks, positions) = expression_table("raw_expression", *matrix), in_blocks(*matrix)
+    others = {
+        "raw_blocks": blocks.assign(cohort=name),
+        "raw_positions": positions,
+        "input_notes": notes.frame(),
+    }
+    return replace(values, tables=values.tables | _patient_tables(name, cohort) | others)
 
 
 def _patient_tables(name: str, cohort: Cohort) -> Tables:
