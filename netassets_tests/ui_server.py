@@ -14,14 +14,13 @@ FINISHED = ("SUCCESS", "FAILURE", "CANCELED")
 
 
 class UI:
-    def __init__(self, study, environment=None):
-        self.study, self.results, self.port = study, study.parent / "results", free_port()
+    def __init__(self, study, environment=None, results=None):
+        self.study, self.results, self.port = study, results or study.parent / "results", free_port()
         self.address = f"http://127.0.0.1:{self.port}"
-        self.log = study.parent / f"ui-{self.port}.log"
+        self.log = self.results.parent / f"ui-{self.port}.log"
+        command = [*COMMAND, "ui", study, "--results", self.results, "--port", str(self.port)]
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(
-                [*COMMAND, "ui", study, "--port", str(self.port)], stdout=log, stderr=log, env=environment
-            )
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
 
     def __enter__(self):
         try:
@@ -43,7 +42,7 @@ class UI:
             assert self.process.poll() is None, self.log.read_text()
             return condition()
 
-        return wait_until(holds, PATIENCE, pause=2)
+        return wait_until(holds, PATIENCE, pause=1)
 
     def processes(self):
         command = psutil.Process(self.process.pid)
