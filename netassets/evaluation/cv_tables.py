@@ -20,8 +20,7 @@ from netassets.evaluation.subgroups import judged_within
 from netassets.evaluation.survival_summary import SHARED_TRAINING, survival_curves, survival_summary
 from netassets.evaluation.thresholds import plain_cutoff
 from netassets.prepare.groups import Subgroup
-from netassets.schema.accuracy import CV_TABLES
-from netassets.schema.subgroups import SUBGROUPS
+from netassets.schema.accuracy import CV_TABLES, SUBGROUPS
 from netassets.stats.cv_error import FEWEST_REPEATS, MOST_REPEATS, CvError, Measured
 from netassets.stats.metrics import METRICS, ROC_STEPS, Roc
 from netassets.stats.stability import TOPS, mean_overlap

@@ -4,6 +4,7 @@ from netassets.schema.table import COHORT, SAMPLE, Table, number, text
 
 _STAGE = text("stage", "`before` or `after` correction. Only `after` where there was nothing to correct.")
 
+SECTION = "Data"
 TABLES = (
     Table(
         "duplicates",

@@ -13,7 +13,7 @@ did not run is empty. Key columns are in bold. `make dictionary` writes this pag
 
 def data_dictionary() -> str:
     lines = [_HEAD]
-    for title, tables in (SECTIONS | {"Views": tuple(view for view, _ in VIEWS)}).items():
+    for title, tables in [*SECTIONS.items(), ("Views", [view for view, _ in VIEWS])]:
         lines.append(f"## {title}\n")
         for table in tables:
             lines += [

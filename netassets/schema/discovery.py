@@ -15,6 +15,7 @@ def _gain(name: str, meaning: str, paper_test: str) -> tuple[Column, ...]:
     )
 
 
+SECTION = "Biomarkers"
 TABLES = (
     Table(
         "coverage",

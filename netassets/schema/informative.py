@@ -6,6 +6,7 @@ _KIND = text("kind", "`gene`, `gene_set` (a subnetwork's median) or `subnetwork`
 _NETWORK = text("network", "The network's name in the study file; NULL for the gene.")
 _ITEM = text("item", "The gene, or the hub.")
 
+SECTION = "Biomarkers"
 TABLES = (
     Table(
         "informative_features",

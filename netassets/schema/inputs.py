@@ -21,6 +21,7 @@ _BLOCK = integer("block", "The number of a group of patients.")
 _VECTOR = Column("vector", "FLOAT[]", "The gene's value in each patient of the block.")
 _POSITION = integer("position", "The patient's place in the block's lists, from 1.")
 
+SECTION = "Data"
 TABLES = (
     Table(
         "covariates",

@@ -4,6 +4,7 @@ from netassets.schema.table import Table, flag, integer, number, text
 
 _FEATURES = text("features", "`gene`, or `<net>_edge`.")
 
+SECTION = "Biomarkers"
 TABLES = (
     Table(
         "markers",

@@ -7,6 +7,7 @@ from netassets.schema.table import Table, flag, integer, number, text
 
 _MODEL = next(table for table in transfer.TABLES if table.name == "model")
 
+SECTION = "New patients"
 TABLES = (
     Table(
         "signature",

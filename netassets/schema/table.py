@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+# The parts of the data dictionary, in order.
+Section = Literal["Verdict", "Accuracy", "New patients", "Biomarkers", "Data"]
+
 
 @dataclass(frozen=True)
 class Column:

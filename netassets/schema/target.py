@@ -16,6 +16,7 @@ _OF_A_PATIENT = (
     text("batch", "The technical batch, from `batch_column` or a column that was taken for it."),
 )
 
+SECTION = "Data"
 TABLES = (
     Table(
         "target",

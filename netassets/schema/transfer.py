@@ -19,6 +19,7 @@ _CLASSES = (integer("poor", "Poor patients scored."), integer("good", "Good pati
 _PREDICTION = text("prediction", "`poor`, `good` or the study's own label.")
 
 
+SECTION = "New patients"
 TABLES = (
     Table(
         "transfer_scores",

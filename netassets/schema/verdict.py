@@ -29,4 +29,5 @@ VERDICT = Table(
     key=("line",),
 )
 
+SECTION = "Verdict"
 TABLES = (VERDICT,)
