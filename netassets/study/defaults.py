@@ -135,7 +135,7 @@ def fill_in(written: Settings, shape: Shape) -> Settings:
     signature = _switch(written.get("signature"), {})
     if not protocol and "repeats" not in written:
         _steady_verdict(preset)
-    if signature is not None and not protocol:
+    if written.get("signatures") or (signature is not None and not protocol):
         preset["experiments"] |= _signature_experiment(written, shape)
     # A stage that is written out gets no control that it does not list.
     plain = {"features": shape.genes_and_edges}

@@ -175,6 +175,17 @@ class Study(Section):
         return self
 
     @model_validator(mode="after")
+    def _signatures_are_used(self) -> Self:
+        used = {each.sets for each in self.feature_types}
+        for name in self.signatures:
+            if PUBLISHED + name not in used:
+                raise MisplacedError(
+                    f"signatures.{name}",
+                    f"Nothing uses it. List `{PUBLISHED}{name}` in an experiment's `features`, or remove it",
+                )
+        return self
+
+    @model_validator(mode="after")
     def _numbers_name_listed_features(self) -> Self:
         for place in ("robustness", "biomarkers"):
             stage = getattr(self, place)

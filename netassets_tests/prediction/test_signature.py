@@ -177,6 +177,10 @@ def test_the_default_study_sets_the_signature_against_its_controls_and_the_publi
     assert list(load("signature: false").experiments) == ["main"]
     with pytest.raises(InputError, match=r"signatures: \{other: genes.txt\}"):
         load("experiments: {main: {features: [published_other]}}")
+    for setting in ("signature: false", "protocol: barter2014"):
+        assert "published_mine" in load(f"signatures: {{mine: genes.txt}}\n{setting}").experiment_features
+    with pytest.raises(InputError, match="List `published_mine` in"):
+        load("signatures: {mine: genes.txt}\nexperiments: {main: {features: [gene]}}")
 
 
 @pytest.mark.parametrize(("model", "size"), [("signature", 20), ("combined", 50)])
