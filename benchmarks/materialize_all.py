@@ -32,9 +32,7 @@ def main() -> None:
         backfill, runs = _timed(study, folder / "backfill", UI.materialize_all)
         print_header()
         print_ratio(f"Materialize all, {name}", "the job refresh", refresh, backfill, 1 / MOST_TIMES_AS_LONG)
-        print(
-            f"It takes {backfill / refresh:.2f} times as long: {backfill - refresh:.0f} s more, in {runs} runs."
-        )
+        print(f"It takes {backfill / refresh:.2f} times as long, in {runs} runs.")
         assert_same_tables(folder / "refresh", folder / "backfill")
         print("Their tables are equal, but for the measured costs.")
 

@@ -178,6 +178,8 @@ def validation_of(
         endpoint=outcome.endpoint,
         window=outcome.window if by_time else None,
         notes=tuple(notes.rows),
+        corrections=tuple(used["correction"].dropna().unique()),
+        formula=bool((used["score_kind"] == scoring.FORMULA).any()),
     )
     return Validation(scores.reset_index(names="sample")[list(SCORE_COLUMNS)], findings, subject)
 

@@ -17,6 +17,11 @@ def signed(difference: float, decimals: int = 3) -> str:
     return f"{0:.{decimals}f}"
 
 
+def answer_in_words(answer: str, borderline: bool = False) -> str:
+    """As a reader is shown it. A yes or a no that another seed could change must not pass for a firm one."""
+    return f"Borderline {answer}" if borderline and answer in (YES, NO) else answer.capitalize()
+
+
 def metric_name(metric: str) -> str:
     """The headline metric's name within a sentence."""
     return "C-index" if metric == "c_index" else "AUC"

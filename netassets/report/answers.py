@@ -1,11 +1,11 @@
 """The short answer to each of the reader's five questions, for the report and the terminal alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from netassets.core.verdict_terms import CANNOT_TELL, CHANCE, NO, NOT_ASKED, YES, metric_name
+from netassets.core.verdict_terms import CANNOT_TELL, CHANCE, NO, NOT_ASKED, YES, answer_in_words, metric_name
 from netassets.report import words
 from netassets.report.results import StoredResults, classifier_label
 from netassets.report.sections.experiment import ExperimentResults, experiments
@@ -55,6 +55,15 @@ class Answer:
     tone: str  # one of the verdict's answers, or FINDING
     short: str
     sentence: str
+    features: tuple[str, ...] = ()  # the feature types that it names
+
+    @classmethod
+    def of(cls, row: Any) -> "Answer":
+        """From a row of `verdict`. A borderline answer has the colour of one that is not settled."""
+        borderline = pd.notna(row.borderline) and bool(row.borderline)
+        named = tuple(each for each in (row.features, row.baseline) if pd.notna(each) and each != CHANCE)
+        tone = CANNOT_TELL if borderline else row.answer
+        return cls(row.question, tone, answer_in_words(row.answer, borderline), row.sentence, named)
 
 
 def answers(results: StoredResults) -> list[Answer]:
@@ -76,7 +85,8 @@ def _not_asked(question: str, sentence: str) -> Answer:
 
 def _network(results: StoredResults) -> Answer:
     for row in results.verdict(HEADLINE).itertuples():
-        return Answer(NETWORK, row.answer, f"{row.answer.capitalize()}.", row.sentence)
+        answer = Answer.of(row)
+        return replace(answer, question=NETWORK, short=f"{answer.short}.")
     return _not_asked(NETWORK, "The study has no experiment, so no accuracy was cross-validated.")
 
 
@@ -91,7 +101,7 @@ def _best(results: StoredResults) -> Answer:
     if means.empty:
         return Answer(BEST, CANNOT_TELL, "Cannot tell.", "Too few patients can be compared.")
     best = means.loc[means["mean"].idxmax()]
-    short, against = _lead(experiment, best, controls)
+    short, against, named = _lead(experiment, best, means, controls)
     if not any(results.verdict(PREDICTABLE)["answer"] == YES):
         short = "Expression is not shown to predict outcome."
     metric = words.METRICS[experiment.metric]
@@ -103,24 +113,31 @@ def _best(results: StoredResults) -> Answer:
         sentences.append(
             f"A signature of {words.several(size, 'gene')} has {signature_accuracy(results)[1]}."
         )
-    return Answer(BEST, FINDING, short, " ".join(sentences))
+    return Answer(BEST, FINDING, short, " ".join(sentences), (best["features"], *named))
 
 
-def _lead(experiment: ExperimentResults, best: pd.Series, controls: list[str]) -> tuple[str, str]:
-    """The short answer, and the clause that sets the best method against the baseline."""
+def _lead(
+    experiment: ExperimentResults, best: pd.Series, means: pd.DataFrame, controls: list[str]
+) -> tuple[str, str, list[str]]:
+    """The short answer, the clause that sets the best method against the baseline, and who else is named."""
     types, gains = experiment.results.types, experiment.gains
     baseline, phrase = types[experiment.baseline].phrase, types[best["features"]].phrase
     own = gains[(gains["features"] == best["features"]) & (gains["classifier"] == best["classifier"])]
+    if means["features"].nunique() == 1:
+        return f"No other method was compared with {phrase}.", "", []
     if own.empty:
-        return f"Nothing beats {phrase}.", ""
+        return f"Nothing beats {phrase}.", "", []
     against = f", against {words.number(own['baseline_mean'].iloc[0])} with {baseline}"
+    named = [experiment.baseline]
     clear = gains[(gains["p_adjusted"] < words.SIGNIFICANT) & (gains["difference"] > 0)]
     if own.index[0] in clear.index:
         several = len(experiment.settings["classifiers"]) > 1
-        return f"Best: {phrase}{f' ({classifier_label(best.classifier)})' if several else ''}.", against
-    if others := [types[name].phrase for name in clear["features"].unique() if name not in controls]:
-        return f"Clearly better than {baseline}: {words.listed(others)}.", against
-    return f"Nothing clearly beats {baseline}.", against
+        classifier = f" ({classifier_label(best.classifier)})" if several else ""
+        return f"Best: {phrase}{classifier}.", against, named
+    if others := [name for name in clear["features"].unique() if name not in controls]:
+        better = words.listed(types[name].phrase for name in others)
+        return f"Clearly better than {baseline}: {better}.", against, [*named, *others]
+    return f"Nothing clearly beats {baseline}.", against, named
 
 
 def signature_experiment(results: StoredResults) -> ExperimentResults | None:
@@ -161,13 +178,15 @@ def _markers(results: StoredResults) -> Answer:
     tested = words.listed(_counted(results, row.features, row.tested) for row in counts.itertuples())
     found = [_counted(results, row.features, row.holding) for row in counts.itertuples() if row.holding]
     if not found:
-        return Answer(MARKERS, FINDING, "None.", f"Of {tested}, none holds up at {rate}.")
+        return Answer(
+            MARKERS, FINDING, "None.", f"Of {tested}, none holds up at {rate}.", tuple(counts["features"])
+        )
     [first] = results.query("FROM markers WHERE holds_up ORDER BY abs(z) DESC, features LIMIT 1").itertuples()
     effect = f"{first.measure} per SD {words.interval(first.effect, first.ci_low, first.ci_high, '.2f')}"
     sentence = f"That is at {rate}. The strongest is {marker_name(first)}: {first.direction}, {effect}."
     lacking = "gene" if not counts["holding"].iloc[0] else "edge" if len(found) == 1 < len(counts) else ""
     short = f"{words.listed(found)}, and no {lacking}." if lacking else f"{words.listed(found)}."
-    return Answer(MARKERS, FINDING, short, sentence)
+    return Answer(MARKERS, FINDING, short, sentence, tuple(counts.loc[counts["holding"] > 0, "features"]))
 
 
 def _counted(results: StoredResults, features: str, amount: int) -> str:
@@ -226,7 +245,7 @@ def _elsewhere(results: StoredResults) -> Answer:
     sentence = f"In cohorts that training never saw, the {metric} is {words.listed(found)}."
     if predicts != YES and (chance["ci_low"] > 0).any():
         sentence += " With several methods tried, so small a lead over 0.5 could be luck."
-    return Answer(ELSEWHERE, FINDING, f"{short}.", sentence)
+    return Answer(ELSEWHERE, FINDING, f"{short}.", sentence, tuple(chance["features"]))
 
 
 def _most_hopeful(rows: pd.DataFrame) -> str:

@@ -65,9 +65,9 @@ class Items:
 
 @dataclass
 class Questions:
-    """Each question's short answers, with their sentences."""
+    """Short answers with their sentences, under their questions."""
 
-    answers: dict[str, list[tuple[str, str]]]
+    answers: Sequence[Answer]
 
 
 @dataclass
@@ -94,13 +94,12 @@ class Opening:
     """The first screen."""
 
     facts: list[str]
-    question: str
-    answer: str
-    sentence: str
+    headline: Answer
     basis: str  # what the answer rests on
     warnings: list[str]
-    questions: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # as in `Questions`
+    questions: Sequence[Answer] = ()  # as in `Questions`
     answers: Sequence[Answer] = ()  # each leads to the section that has its question as its title
+    terms: dict[str, str] = field(default_factory=dict)  # the names that the answers use, and their meanings
 
 
 def one_of(panes: dict[str, list[Block]]) -> list[Block]:

@@ -58,6 +58,8 @@ class Subject:
     endpoint: str | None
     window: tuple[float, float] | None  # poor before and good after; None where classes were given
     notes: tuple[Note, ...]
+    corrections: tuple[str, ...]  # whose batch correction the patients got, as `predict` names it
+    formula: bool  # the score is a signature's, of the values as given
 
 
 THRESHOLD_GROUPS, THIRDS = "At the model's threshold", "Thirds of the scores"

@@ -68,6 +68,7 @@ def test_the_command_writes_what_python_finds(model, arguments):
     assert values(expected).auc > 0.7 and (values(expected).patients, values(expected).overlap) == (150, 0)
     page = (out / "validation.html").read_text()
     assert "calibration is not judged" in page and "Number at risk" in page and "Decision curve" in page
+    assert "with the batch effect estimated from this cohort&#39;s own samples" in page
 
 
 def test_training_patients_replicates_and_failed_samples_are_left_out(model):
@@ -89,6 +90,7 @@ def test_training_patients_replicates_and_failed_samples_are_left_out(model):
     assert values(found)[:6].to_dict() == counts
     pd.testing.assert_frame_equal(found.metrics[6:], expected.metrics[6:], rtol=1e-4)
     assert values(found).calibration_slope > 0 and "Predicted and observed risk" in found.html()
+    assert "estimated from the training cohort cohort1" in found.html()
     with pytest.raises(InputError, match=r"Only 0 of the 60 .*training patient: 60"):
         model.validate(expression[:60], table)
 

@@ -61,6 +61,37 @@ def test_the_best_method_is_named_only_if_its_lead_is_clear(changed, stored):
     assert said(unpredictable, answers.BEST).startswith("Expression is not shown to predict outcome.")
 
 
+def test_a_method_that_ran_alone_is_not_said_to_beat_anything(changed):
+    alone = changed(
+        *(f"DELETE FROM {table} WHERE features != 'gene'" for table in ("cv_summary", "comparisons"))
+    )
+    assert said(alone, answers.BEST).startswith("No other method was compared with single genes. The AUC")
+
+
+@pytest.mark.parametrize(
+    ("answer", "borderline", "shown"),
+    [
+        ("no", False, ("No", "no")),
+        ("no", True, ("Borderline no", "cannot tell")),
+        ("yes", True, ("Borderline yes", "cannot tell")),
+        ("cannot tell", True, ("Cannot tell", "cannot tell")),
+    ],
+)
+def test_a_borderline_answer_never_looks_firm(changed, answer, borderline, shown):
+    results = changed(f"UPDATE verdict SET answer = '{answer}', borderline = {borderline}")
+    contrasts = verdict.in_words(verdict.network_contrasts(results)).answers
+    every = [verdict.opening(results).headline, *contrasts]
+    assert {(each.short.rstrip("."), each.tone) for each in every} == {shown}
+    assert shown[0] in labels_of(of_kind(Figure, verdict.blocks(results))[0])
+
+
+def test_the_first_screen_explains_the_networks_and_the_methods_that_it_names(changed):
+    terms = verdict.opening(changed()).terms
+    assert list(terms) == ["ppi", "ce", "edges"] and "ppi.tsv" in terms["ppi"] and "correlated" in terms["ce"]
+    best = changed("UPDATE cv_summary SET features = 'combined', mean = 1 WHERE features = 'modt'")
+    assert "two forests" in verdict.opening(best).terms["combined model"]
+
+
 def test_no_marker_is_a_proper_answer(changed):
     results = changed("UPDATE markers SET holds_up = false", "UPDATE marker_sets SET holds_up = false")
     assert said(results, answers.MARKERS).startswith("None. Of 300 genes, ")

@@ -9,6 +9,7 @@ import dagster as dg
 import pandas as pd
 
 from netassets.core.target import Target
+from netassets.core.verdict_terms import answer_in_words
 from netassets.pipeline.contract import Stage, Step
 from netassets.pipeline.dagster import links
 from netassets.pipeline.engine.project import Project
@@ -122,10 +123,12 @@ def _notes(connection: Connection) -> dict[str, str]:
 
 
 def _verdict(connection: Connection) -> dict[str, str]:
-    lines = connection.sql("SELECT question, answer, sentence FROM verdict ORDER BY line").fetchall()
-    return _numbered(
-        "answer", [f"{question} {answer.capitalize()}. {sentence}" for question, answer, sentence in lines]
-    )
+    rows = connection.sql("SELECT question, answer, borderline, sentence FROM verdict ORDER BY line")
+    lines = [
+        f"{question} {answer_in_words(answer, borderline)}. {sentence}"
+        for question, answer, borderline, sentence in rows.fetchall()
+    ]
+    return _numbered("answer", lines)
 
 
 def _numbered(label: str, lines: list[str]) -> dict[str, str]:

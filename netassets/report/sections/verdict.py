@@ -2,15 +2,24 @@
 
 import pandas as pd
 
+from netassets.catalogue.feature_types import CLINICAL_PLUS
 from netassets.core.target import DEFAULT_LABELS
 from netassets.core.verdict_terms import CANNOT_TELL, CHANCE, NO, YES, metric_name
 from netassets.report import words
-from netassets.report.answers import BEATS_GENES, BEATS_SHUFFLES, HEADLINE, HOLDS_UNSEEN, answers, warnings
+from netassets.report.answers import (
+    BEATS_GENES,
+    BEATS_SHUFFLES,
+    HEADLINE,
+    HOLDS_UNSEEN,
+    Answer,
+    answers,
+    warnings,
+)
 from netassets.report.blocks import Blocks, Figure, Opening, Questions, Text, folded, one_of
 from netassets.report.charts.canvas import Chart
 from netassets.report.charts.intervals import ChartColumn, Mark, Row, intervals
 from netassets.report.looks import Look
-from netassets.report.results import StoredResults, classifier_label, dataset_label
+from netassets.report.results import Settings, StoredResults, classifier_label, dataset_label
 from netassets.report.sections import accuracy_tables, gains
 from netassets.report.sections.experiment import experiments
 
@@ -23,12 +32,38 @@ def opening(results: StoredResults) -> Opening:
     first, *others = answers(results)
     return Opening(
         facts=_facts(results),
-        question=first.question,
-        answer=first.tone,
-        sentence=first.sentence,
+        headline=first,
         basis=_basis(results),
         warnings=warnings(results.rows("checks")),
         answers=others,
+        terms=_terms(results, [name for each in (first, *others) for name in each.features]),
+    )
+
+
+def _terms(results: StoredResults, named: list[str]) -> dict[str, str]:
+    """What the networks are, and the methods that the answers name. Single genes need no explaining."""
+    terms = {name: _network_in_words(entry) for name, entry in results.settings["networks"].items()}
+    for name in named:
+        features = results.types[name]
+        if features.plus_clinical:
+            features = results.types[name.removeprefix(CLINICAL_PLUS)]
+        if features.kind == "edge":
+            terms["edges"] = "the summed expression of each pair of genes that a network links."
+        elif features.kind != "gene":
+            terms[features.label] = features.meaning[0].lower() + features.meaning[1:]
+    return terms
+
+
+def _network_in_words(entry: Settings) -> str:
+    if "coexpression" in entry:
+        return "a network of genes whose expression is correlated in these patients."
+    if "string" in entry:
+        links = "interactions" if entry["links"] == "physical" else "associations"
+        return f"a network of protein {links}, from STRING."
+    if "biogrid" in entry:
+        return "a network of protein interactions, from BioGRID."
+    return (
+        f"the network of genes in {entry['path']}." if "path" in entry else "a downloaded network of genes."
     )
 
 
@@ -64,12 +99,7 @@ def network_contrasts(results: StoredResults) -> pd.DataFrame:
 
 def in_words(rows: pd.DataFrame) -> Questions:
     """Of rows of `verdict`."""
-    return Questions(
-        {
-            str(question): list(zip(lines["answer"], lines["sentence"], strict=True))
-            for question, lines in rows.groupby("question", sort=False)
-        }
-    )
+    return Questions([Answer.of(row) for row in rows.itertuples()])
 
 
 def _caption(results: StoredResults) -> str:
@@ -84,7 +114,7 @@ def _caption(results: StoredResults) -> str:
         "Each point is the gain of the first method over the second, and its line is the 95% interval. "
         "Yes: a clear gain. A line that only just clears 0 is not enough, since one of several methods may "
         f"lead by luck. No: the line rules out a gain of {results.settings['verdict']['margin']:g}. Cannot "
-        "tell: the data allow both."
+        "tell: the data allow both. Borderline: another seed could give another answer."
     )
 
 
@@ -94,7 +124,8 @@ def effects(contrasts: pd.DataFrame, looks: dict[str, Look]) -> Chart:
         note = words.interval(line.effect, line.ci_low, line.ci_high, "+.3f")
         mark = Mark(looks[line.features], line.effect, line.ci_low, line.ci_high, note)
         other = "shuffled" if line.number == BEATS_SHUFFLES else looks[line.baseline].label
-        tag = line.answer.capitalize(), TONES[line.answer]
+        answer = Answer.of(line)
+        tag = answer.short, TONES[answer.tone]
         rows.append(Row(f"{mark.look.label} vs {other}", [mark], line.question, tag))
     column = ChartColumn(axis=f"Gain in {metric_name(contrasts['metric'].iloc[0])}", reference=0)
     return intervals(rows, [column], label_room=300)
@@ -112,10 +143,7 @@ def _target_facts(results: StoredResults) -> list[str]:
 
 def _facts(results: StoredResults) -> list[str]:
     cohorts = results.rows("cohorts")
-    networks = [
-        f"{name} (co-expression)" if "coexpression" in entry else name
-        for name, entry in results.settings["networks"].items()
-    ]
+    networks = list(results.settings["networks"])
     set_aside = {
         "with no class": cohorts["no_class"].sum(),
         "taken as copies": len(results.rows("duplicates")),

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from netassets.core.verdict_terms import CANNOT_TELL, NO, NOT_ASKED, USEFUL_OVER_CHANCE, YES
+from netassets.core.verdict_terms import CANNOT_TELL, NO, NOT_ASKED, USEFUL_OVER_CHANCE, YES, answer_in_words
 from netassets.report import words
+from netassets.report.answers import Answer
 from netassets.report.blocks import Opening
 from netassets.schema.validation import Findings, Subject
 
@@ -45,16 +46,20 @@ def opening(findings: Findings, subject: Subject) -> Opening:
             words.several(metrics.count("patients"), "patient"),
             events,
         ],
-        question="Does the model predict outcome here?",
-        answer=answer,
-        sentence=sentence,
+        headline=Answer(
+            "Does the model predict outcome here?", answer, f"{answer_in_words(answer)}.", sentence
+        ),
         basis=_overlap(metrics),
-        questions={
-            "Can its scores be taken as risks?": [_calibration(metrics, findings, subject)],
-            "Does it add to clinical data?": [_gain(metrics, findings)],
-        },
+        questions=[
+            _answer("Can its scores be taken as risks?", *_calibration(metrics, findings, subject)),
+            _answer("Does it add to clinical data?", *_gain(metrics, findings)),
+        ],
         warnings=[note.sentence for note in subject.notes if note.severity != "info"],
     )
+
+
+def _answer(question: str, answer: str, sentence: str) -> Answer:
+    return Answer(question, answer, answer_in_words(answer), sentence)
 
 
 def _ranking(metrics: Metrics) -> tuple[str, str]:

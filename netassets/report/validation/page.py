@@ -1,9 +1,10 @@
 """One self-contained page on a locked model in another cohort."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from netassets.core.target import DEFAULT_LABELS
+from netassets.prediction.new_batch import OWN_BATCH, REFERENCE
 from netassets.report import words
 from netassets.report.blocks import Block, Blocks, Cell, Details, Figure, PageTable, Text, one_of
 from netassets.report.charts.canvas import house_style
@@ -211,6 +212,25 @@ def _methods(findings: Findings, subject: Subject, metrics: Metrics) -> Blocks:
     )
 
 
+def _correction_text(findings: Findings, subject: Subject) -> Iterator[str]:
+    if not subject.corrections:  # the model reads no gene
+        return
+    others = {OWN_BATCH: "this cohort's own samples", REFERENCE: "separate reference samples"}
+    source = words.listed(others.get(name, f"the training cohort {name}") for name in subject.corrections)
+    if subject.formula:
+        yield (
+            "Each sample was scored alone, with no batch correction. The scores' mean and spread in "
+            f"{source} placed the threshold on this platform."
+        )
+        return
+    if findings.batches > 1:
+        yield "Differences between technical batches were removed first, without using outcomes."
+    yield (
+        "Expression was brought to the training cohorts' scale by add-on ComBat, with the batch effect "
+        f"estimated from {source}."
+    )
+
+
 def _methods_text(findings: Findings, subject: Subject, metrics: Metrics) -> str:
     timed = bool(findings.survival)
     sentences = [
@@ -218,6 +238,7 @@ def _methods_text(findings: Findings, subject: Subject, metrics: Metrics) -> str
         f"{words.several(subject.genes, 'gene')}) and its threshold were "
         "locked before it was applied to this cohort, and no outcome took part in scoring."
     ]
+    sentences += _correction_text(findings, subject)
     if subject.endpoint:
         sentences.append(f"The endpoint was {subject.endpoint}.")
     sentences.append(_classes(subject))
