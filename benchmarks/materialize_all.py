@@ -10,13 +10,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.harness import netassets, print_header, print_ratio
+from benchmarks.harness import netassets, print_cost
 from netassets.core.bundled import EXAMPLE_STUDY
 from netassets.simulation import write_simulation
 from netassets_tests.running import assert_same_tables
 from netassets_tests.ui_server import UI
 
-MOST_TIMES_AS_LONG = 1.5
+MOST_TIMES_AS_LONG = 1.5  # on the example
 
 
 def main() -> None:
@@ -30,11 +30,10 @@ def main() -> None:
         name, study = ("the example", EXAMPLE_STUDY) if sys.argv[1:] else ("a simulation", simulated)
         refresh, _ = _timed(study, folder / "refresh", lambda ui: ui.outcome(ui.launch()))
         backfill, runs = _timed(study, folder / "backfill", UI.materialize_all)
-        print_header()
-        print_ratio(f"Materialize all, {name}", "the job refresh", refresh, backfill, 1 / MOST_TIMES_AS_LONG)
-        print(f"It takes {backfill / refresh:.2f} times as long, in {runs} runs.")
+        most = MOST_TIMES_AS_LONG if sys.argv[1:] else None
+        print_cost(f'"Materialize all" on {name}', "the job `refresh`", refresh, backfill, most)
         assert_same_tables(folder / "refresh", folder / "backfill")
-        print("Their tables are equal, but for the measured costs.")
+        print(f"It took {runs} runs. The tables are equal, but for the measured costs.")
 
 
 def _timed(study: Path, results: Path, launch_and_wait: Callable[[UI], str]) -> tuple[float, int]:

@@ -20,11 +20,10 @@ from netassets.cli.ui.processes import Services
 from netassets.cli.ui.webserver import HOST
 from netassets.core.errors import InputError
 from netassets.pipeline.dagster.definitions import build_definitions, outline
-from netassets.pipeline.dagster.instance import end_dead_runs, open_instance
+from netassets.pipeline.dagster.instance import DEFINITIONS, end_dead_runs, open_instance
 from netassets.pipeline.dagster.links import SERVED_VARIABLE
 from netassets.pipeline.engine.project import Project
 
-MODULE = "netassets.pipeline.dagster.definitions"
 WATCH_SECONDS = 2
 LONG_SECONDS = "3600"
 
@@ -114,14 +113,14 @@ def _start(services: Services, private: Path, port: int, token: str) -> None:
             family, address = socket.AF_INET, free.getsockname()
         location = {"host": HOST, "port": address[1]}
     options = [f"--{name}={value}" for name, value in location.items()]
-    options += ["--module-name", MODULE, "--location-name", MODULE, "--heartbeat-ttl", LONG_SECONDS]
+    options += ["--module-name", DEFINITIONS, "--location-name", DEFINITIONS, "--heartbeat-ttl", LONG_SECONDS]
     services.start(["dagster", "code-server", "start", *options, "--log-level", "error"])
     while services.are_running() and not _answers(family, address):
         time.sleep(0.2)
 
     workspace = private / "workspace.yaml"
     workspace.write_text(
-        yaml.safe_dump({"load_from": [{"grpc_server": {**location, "location_name": MODULE}}]})
+        yaml.safe_dump({"load_from": [{"grpc_server": {**location, "location_name": DEFINITIONS}}]})
     )
     shared = ["--workspace", str(workspace)]
     services.start(

@@ -9,12 +9,12 @@ import dagster as dg
 import pytest
 from sqlalchemy import Engine, event
 
-from netassets.cli.ui import service
+from netassets.cli.ui import backfills
 from netassets.core.errors import InputError
 from netassets.pipeline.contract import Step
 from netassets.pipeline.dagster import reconcile
 from netassets.pipeline.dagster.definitions import build_definitions, load_definitions
-from netassets.pipeline.dagster.instance import COMMAND_LINE_JOB, open_instance
+from netassets.pipeline.dagster.instance import COMMAND_LINE_ORIGIN, is_from_command_line, open_instance
 from netassets.pipeline.dagster.metadata import PROBLEM
 from netassets.pipeline.dagster.refresh import refresh
 from netassets.pipeline.dagster.runless import report_without_run
@@ -64,7 +64,8 @@ def test_the_lineage_is_what_each_stage_reads(small_study):
 
 
 def test_a_command_line_run_is_one_named_run_that_reports_every_step(study, instance):
-    assert [record.dagster_run.job_name for record in instance.get_run_records()] == [COMMAND_LINE_JOB]
+    [run] = [record.dagster_run for record in instance.get_run_records()]
+    assert run.job_name == "refresh" and is_from_command_line(run)
     assert_same_versions(study, instance)
     for step in Project(Options(study)).steps():
         assert PROBLEM not in latest(instance, step).metadata
@@ -128,7 +129,9 @@ def test_a_preview_that_fails_stops_no_run(study, instance, monkeypatch):
 def test_a_killed_command_line_run_does_not_stay_started(study, instance):
     project, run_id = Project(Options(study)), "0" * 8 + "-0000" * 3 + "-" + "0" * 12
     status = dg.DagsterRunStatus
-    instance.add_run(dg.DagsterRun(COMMAND_LINE_JOB, run_id, status=status.STARTED))
+    instance.add_run(
+        dg.DagsterRun("refresh", run_id, status=status.STARTED, remote_job_origin=COMMAND_LINE_ORIGIN)
+    )
     watcher = Watcher(project.options, project.folder)
     with Project(Options(study)).writing(print):  # as a living run does
         watcher.look(instance)
@@ -180,15 +183,24 @@ def test_a_tick_skips_until_a_file_changes(study):
         assert schedule.evaluate_tick(context).run_requests
 
 
-def test_dagster_still_takes_a_backfills_pause_from_the_constant_that_we_set(monkeypatch):
+@pytest.mark.parametrize(
+    ("status", "running", "looks"),
+    [("REQUESTED", False, True), ("REQUESTED", True, False), ("CANCELING", True, True)],
+)
+def test_a_backfill_goes_on_at_once_unless_it_waits_for_a_run(monkeypatch, status, running, looks):
+    from dagster._core.execution.backfill import BulkActionStatus
     from dagster._daemon import backfill, controller
 
-    monkeypatch.setattr(controller, "DEFAULT_DAEMON_INTERVAL_SECONDS", 30)  # fails if it is gone
-    monkeypatch.setattr(backfill, "execute_backfill_iteration", lambda *_, **__: [])
-    service._quicken_backfills()
-    shutdown = Mock()
-    list(islice(backfill.execute_backfill_iteration_loop(Mock(), Mock(), shutdown), 3))
-    assert shutdown.wait.call_args.args[0] <= service.BACKFILL_SECONDS
+    monkeypatch.setattr(controller, "DEFAULT_DAEMON_INTERVAL_SECONDS", 30)  # these fail if the name is gone
+    monkeypatch.setattr(backfill, "execute_backfill_jobs", advance := Mock(return_value=[]))
+    backfills.quicken_backfills()
+    context, shutdown = Mock(), Mock()
+    context.instance.get_backfills.return_value = [
+        Mock(status=BulkActionStatus[status], backfill_timestamp=0)
+    ]
+    context.instance.get_run_records.return_value = [Mock()] if running else []
+    list(islice(backfill.execute_backfill_iteration_loop(context, Mock(), shutdown), 3))
+    assert advance.called == looks and shutdown.wait.call_args.args[0] <= backfills.POLL_SECONDS
 
 
 def test_an_odd_results_folder_is_named_where_links_cannot_be_made(tmp_path, monkeypatch):

@@ -252,6 +252,28 @@ def test_a_run_goes_to_a_dask_cluster(ui):
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 2
 
 
+def test_a_command_line_run_can_be_run_again_and_terminated_and_a_killed_run_fails(ui):
+    def again(run):
+        query = """mutation($run: String!) {
+            launchRunReexecution(reexecutionParams: {parentRunId: $run, strategy: ALL_STEPS}) {
+                ... on LaunchRunSuccess {run {id}} ... on Error {message}}}"""
+        new = ui.ask(query, run=run)["run"]["id"]
+        ui.wait(lambda: ui.runs()[new]["status"] == "STARTED")
+        return new
+
+    with restoring(ui.study):
+        edit(ui.study, lambda study: study.update(report=False))
+        netassets("run", ui.study)
+        first = next(iter(ui.runs()))
+        edit(ui.study, lambda study: study["experiments"]["main"].update(repeats=1000))
+        run = again(first)
+        ui.ask("mutation($run: String!) {terminateRun(runId: $run) {__typename}}", run=run)
+        assert ui.outcome(run) == "CANCELED"
+        run = again(first)
+        max(ui.processes(), key=psutil.Process.create_time).kill()
+        assert ui.outcome(run) == "FAILURE"
+
+
 def test_closing_the_terminal_during_a_run_leaves_nothing_behind(ui):
     """It comes last, since it stops the server."""
     edit(ui.study, lambda study: study["experiments"]["main"].update(repeats=1000))

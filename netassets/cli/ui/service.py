@@ -14,8 +14,6 @@ import psutil
 
 from netassets.cli.ui.processes import kill
 
-BACKFILL_SECONDS = 2
-
 
 def _end_with(supervisor_pid: int) -> None:
     with suppress(psutil.NoSuchProcess):
@@ -24,13 +22,6 @@ def _end_with(supervisor_pid: int) -> None:
             time.sleep(1)
     kill(psutil.Process().children(recursive=True))
     os._exit(1)
-
-
-def _quicken_backfills() -> None:
-    """Dagster has no setting for the 30 s that a backfill waits before each of its rounds of runs."""
-    from dagster._daemon import controller
-
-    controller.DEFAULT_DAEMON_INTERVAL_SECONDS = BACKFILL_SECONDS
 
 
 def main() -> None:
@@ -43,7 +34,9 @@ def main() -> None:
         serve_pages(command, int(sys.argv[sys.argv.index("--port") + 1]))
         return
     if sys.argv[0] == "dagster-daemon":
-        _quicken_backfills()
+        from netassets.cli.ui.backfills import quicken_backfills
+
+        quicken_backfills()
     command()
 
 

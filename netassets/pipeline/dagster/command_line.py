@@ -4,6 +4,7 @@ import io
 import sys
 import uuid
 from contextlib import AbstractContextManager, redirect_stderr
+from functools import partial
 from typing import Any
 
 import dagster as dg
@@ -11,7 +12,7 @@ import dagster as dg
 from netassets.pipeline.contract import Step
 from netassets.pipeline.dagster.execution import materialize, refresh_job
 from netassets.pipeline.dagster.instance import (
-    COMMAND_LINE_JOB,
+    COMMAND_LINE_ORIGIN,
     end_dead_runs,
     is_damage,
     open_instance,
@@ -46,9 +47,12 @@ def _run(project: Project, steps: list[Step], progress: Progress) -> None:
         with redirect_stderr(terminal):
             materialize(context.instance, emit, project, steps, progress)
 
-    job, run_id = refresh_job(COMMAND_LINE_JOB, work), str(uuid.uuid4())
+    job, run_id = refresh_job(work), str(uuid.uuid4())
     with open_instance(project.folder, progress.tell) as instance, stopping_on_request(instance, run_id):
         end_dead_runs(instance, of_command_line=True)
+        # Dagster can re-execute only a run that has an origin, and `execute_in_process` takes none.
+        with_origin = partial(instance.create_run_for_job, remote_job_origin=COMMAND_LINE_ORIGIN)
+        instance.create_run_for_job = with_origin  # type: ignore[method-assign]
         try:
             with _silenced():
                 job.execute_in_process(_QUIET, instance, run_id=run_id)

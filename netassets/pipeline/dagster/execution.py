@@ -8,6 +8,7 @@ import dagster as dg
 
 from netassets.core.errors import InputError
 from netassets.pipeline.contract import Step
+from netassets.pipeline.dagster.instance import REFRESH_JOB
 from netassets.pipeline.dagster.reconcile import Emit, Reporter
 from netassets.pipeline.engine.progress import Progress
 from netassets.pipeline.engine.project import Project
@@ -59,13 +60,13 @@ def materialize(
         session.reporter.reconcile()
 
 
-def refresh_job(name: str, work: Callable[[dg.OpExecutionContext], None]) -> dg.JobDefinition:
+def refresh_job(work: Callable[[dg.OpExecutionContext], None]) -> dg.JobDefinition:
     @dg.op
     def refresh_study(context: dg.OpExecutionContext) -> None:
         work(context)
 
     @dg.job(
-        name=name,
+        name=REFRESH_JOB,
         description="Reads the study again, and brings whatever is out of date up to date.",
         executor_def=dg.in_process_executor,
     )

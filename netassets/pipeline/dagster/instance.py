@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import dagster as dg
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from netassets.core.errors import InputError, causes
 from netassets.store.disk import explaining_full_disk
@@ -15,8 +16,11 @@ from netassets.store.folder import ResultsFolder, remove
 Tell = Callable[[str], None]
 
 REFRESH_JOB = "refresh"
-# Dagster can run again only what it launched. Under a name of their own, these runs do not offer it.
-COMMAND_LINE_JOB = "netassets_run"
+DEFINITIONS = "netassets.pipeline.dagster.definitions"  # the module, which also names the UI's code location
+# Where the UI finds the job of a `netassets run`, to run it again. Runs that the UI launches name a server.
+COMMAND_LINE_ORIGIN = RemoteJobOrigin(
+    RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(DEFINITIONS), "__repository__"), REFRESH_JOB
+)
 
 SETTINGS = """\
 telemetry: {enabled: false}
@@ -107,12 +111,12 @@ def unfinished_runs(instance: dg.DagsterInstance) -> list[dg.DagsterRun]:
 
 
 def is_from_command_line(run: dg.DagsterRun) -> bool:
-    return run.job_name == COMMAND_LINE_JOB
+    return run.remote_job_origin == COMMAND_LINE_ORIGIN
 
 
 def is_refresh(run: dg.DagsterRun) -> bool:
     """Whether it updates the whole study, as opposed to some assets."""
-    return run.job_name in (REFRESH_JOB, COMMAND_LINE_JOB)
+    return run.job_name == REFRESH_JOB
 
 
 def end_dead_runs(instance: dg.DagsterInstance, of_command_line: bool) -> None:

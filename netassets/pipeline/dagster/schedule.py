@@ -20,7 +20,7 @@ def ui_refresh_job(options: Options) -> dg.JobDefinition:
             stale = refresh(project, Progress(context.log.info), build)
         context.log.info(f"{len(stale)} steps were out of date. The results are in {project.folder.root}.")
 
-    return refresh_job(REFRESH_JOB, work)
+    return refresh_job(work)
 
 
 def refresh_schedule(project: Project) -> dg.ScheduleDefinition:
