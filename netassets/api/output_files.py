@@ -22,6 +22,12 @@ def require_replaceable(path: Path, what: str, is_ours: Callable[[bytes], bool])
         raise InputError(f"{path} exists and is not {what}. Remove it, or give another --out.")
 
 
+def require_replaceable_page(path: Path, kind: str) -> None:
+    """`kind` is `report` or `validation`, which our pages name in their head."""
+    mark = f'<meta name="generator" content="netassets {kind}">'.encode()
+    require_replaceable(path, f"a {kind}", lambda start: mark in start)
+
+
 def write_file(path: Path, content: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import duckdb
 import pandas as pd
 
-from netassets.api.output_files import FilePath, require_replaceable, write_file
+from netassets.api.output_files import FilePath, require_replaceable_page, write_file
 from netassets.core.errors import InputError
+from netassets.core.verdict_terms import row_in_words
 from netassets.schema import TABLES
 from netassets.store.database import Connection, identifier, open_database
 from netassets.store.folder import DATABASE, MODEL, SIGNATURE, ResultsFolder
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from netassets.api.model import Model
 
 _MODEL_FILES = {"model": MODEL, "signature": SIGNATURE}
-_PAGE_MARK = b'<meta name="generator" content="netassets report">'
 
 
 class Results:
@@ -75,7 +75,7 @@ class Results:
         """Write the report as one HTML file. It replaces an earlier report, and no other file."""
         from netassets.report.parts import page_of
 
-        require_replaceable(Path(path), "a report", lambda start: _PAGE_MARK in start)
+        require_replaceable_page(Path(path), "report")
         with self._connect_to_draw() as connection:
             write_file(Path(path), page_of(connection))
         return Path(path)
@@ -93,11 +93,7 @@ class Results:
         return model_from_bytes(content, name)
 
     def __repr__(self) -> str:
-        rows = self.verdict.itertuples()
-        return (
-            "\n".join(f"{row.question} {row.answer.capitalize()}. {row.sentence}" for row in rows)
-            or "<Results>"
-        )
+        return "\n".join(map(row_in_words, self.verdict.itertuples())) or "<Results>"
 
     def _repr_html_(self) -> str | None:
         """The verdict, for a notebook. Given None, a notebook shows the plain text."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from netassets.api.output_files import FilePath, require_replaceable, write_file
+from netassets.api.output_files import FilePath, require_replaceable, require_replaceable_page, write_file
 from netassets.api.validation_settings import horizon_of, require_classes
 from netassets.catalogue.classifiers import OWN
 from netassets.core.errors import InputError
@@ -82,8 +82,7 @@ class Validation:
 def require_free(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out the name of a folder.")
-    marker = f'<meta name="generator" content="netassets {KIND}">'.encode()
-    require_replaceable(folder / PAGE, "the page of a validation", lambda start: marker in start)
+    require_replaceable_page(folder / PAGE, KIND)
     scores, metrics = ("\t".join(columns).encode() for columns in (SCORE_COLUMNS, VALIDATION.names))
     what = "a table of a validation"
     require_replaceable(folder / SCORES, what, lambda start: start.startswith(scores + b"\n"))

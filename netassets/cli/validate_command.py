@@ -30,8 +30,8 @@ def validate_files(
     ]
     show_table(list(validation.metrics), rows, "Validation")
     first = opening(validation.findings, validation.subject)
-    say(f"\n{first.question} {first.answer.capitalize()}.", "bold")
-    say(f"{first.sentence} {first.basis}")
+    say(f"\n{first.headline.question} {first.headline.short}", "bold")
+    say(f"{first.headline.sentence} {first.basis}")
     say(f"See {out / PAGE}. It is for research, not for clinical decisions.")
 
 

@@ -5,7 +5,19 @@ from typing import Any
 
 import pandas as pd
 
-from netassets.core.verdict_terms import CANNOT_TELL, CHANCE, NO, NOT_ASKED, YES, answer_in_words, metric_name
+from netassets.core.verdict_terms import (
+    ADDS_TO_CLINICAL,
+    CANNOT_TELL,
+    CHANCE,
+    HEADLINE,
+    HOLDS_UNSEEN,
+    NO,
+    NOT_ASKED,
+    PREDICTABLE,
+    YES,
+    answer_in_words,
+    metric_name,
+)
 from netassets.report import words
 from netassets.report.results import StoredResults, classifier_label
 from netassets.report.sections.experiment import ExperimentResults, experiments
@@ -16,8 +28,6 @@ MARKERS = "Which markers hold up?"
 SETS = "What do they do?"
 ELSEWHERE = "Does it hold elsewhere?"
 
-# The `number` of the rows of `verdict`.
-HEADLINE, PREDICTABLE, BEATS_GENES, BEATS_SHUFFLES, ADDS_TO_CLINICAL, HOLDS_UNSEEN = range(6)
 # Only an answer about the network is coloured as a yes or a no.
 FINDING = "finding"
 SETS_NAMED = 3

@@ -8,7 +8,18 @@ import pandas as pd
 from netassets.catalogue.feature_types import CLINICAL_PLUS
 from netassets.core.jobs import Tables
 from netassets.core.names import POOLED
-from netassets.core.verdict_terms import CANNOT_TELL, CHANCE, NOT_ASKED, YES
+from netassets.core.verdict_terms import (
+    ADDS_TO_CLINICAL,
+    BEATS_GENES,
+    BEATS_SHUFFLES,
+    CANNOT_TELL,
+    CHANCE,
+    HEADLINE,
+    HOLDS_UNSEEN,
+    NOT_ASKED,
+    PREDICTABLE,
+    YES,
+)
 from netassets.evaluation.fold_scores import FoldScores, fold_scores
 from netassets.evaluation.lineup import Lineup, network_free_names, reads_real_expression
 from netassets.schema.verdict import VERDICT
@@ -20,7 +31,6 @@ from netassets.verdict.clinical import ClinicalData
 from netassets.verdict.headline import headline
 from netassets.verdict.unseen import in_unseen_cohorts
 
-HEADLINE, PREDICTABLE, BEATS_GENES, BEATS_SHUFFLES, ADDS_TO_CLINICAL, HOLDS_UNSEEN = range(6)
 QUESTIONS = {
     HEADLINE: "Does the network help?",
     PREDICTABLE: "Is outcome predictable?",

@@ -9,7 +9,7 @@ import dagster as dg
 import pandas as pd
 
 from netassets.core.target import Target
-from netassets.core.verdict_terms import answer_in_words
+from netassets.core.verdict_terms import row_in_words
 from netassets.pipeline.contract import Stage, Step
 from netassets.pipeline.dagster import links
 from netassets.pipeline.engine.project import Project
@@ -123,12 +123,8 @@ def _notes(connection: Connection) -> dict[str, str]:
 
 
 def _verdict(connection: Connection) -> dict[str, str]:
-    rows = connection.sql("SELECT question, answer, borderline, sentence FROM verdict ORDER BY line")
-    lines = [
-        f"{question} {answer_in_words(answer, borderline)}. {sentence}"
-        for question, answer, borderline, sentence in rows.fetchall()
-    ]
-    return _numbered("answer", lines)
+    rows = connection.sql("FROM verdict ORDER BY line").df().itertuples()
+    return _numbered("answer", list(map(row_in_words, rows)))
 
 
 def _numbered(label: str, lines: list[str]) -> dict[str, str]:

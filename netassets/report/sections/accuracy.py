@@ -1,7 +1,8 @@
 """What predicts best: cross-validated accuracy, experiment by experiment."""
 
+from netassets.core.verdict_terms import ADDS_TO_CLINICAL, PREDICTABLE
 from netassets.report import words
-from netassets.report.answers import ADDS_TO_CLINICAL, PREDICTABLE, signature_experiment
+from netassets.report.answers import signature_experiment
 from netassets.report.blocks import Blocks, Cell, PageTable, Text, folded, headed
 from netassets.report.results import StoredResults
 from netassets.report.sections import (

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from netassets.catalogue.classifiers import CLASSIFIERS, OWN
 from netassets.catalogue.method import Method
 from netassets.core.names import POOLED
-from netassets.core.verdict_terms import metric_name
+from netassets.core.verdict_terms import HEADLINE, metric_name
 from netassets.prepare.covariate_coverage import best_covered, what_was_missing
 from netassets.prepare.panels import LARGEST_PANEL
 from netassets.report import words
-from netassets.report.answers import HEADLINE
 from netassets.report.results import Settings, StoredResults, dataset_label
 from netassets.report.sections import marker_methods
 from netassets.report.sections.citations import Citations

@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from netassets.catalogue.classifiers import OWN
 from netassets.core.names import POOLED
 from netassets.core.target import DEFAULT_LABELS
-from netassets.core.verdict_terms import metric_name
+from netassets.core.verdict_terms import HOLDS_UNSEEN, metric_name
 from netassets.report import words
-from netassets.report.answers import HOLDS_UNSEEN
 from netassets.report.blocks import Blocks, Figure, Text, folded, one_of
 from netassets.report.charts.canvas import Chart
 from netassets.report.charts.heat import Shades, matrices

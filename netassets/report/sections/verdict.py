@@ -4,17 +4,19 @@ import pandas as pd
 
 from netassets.catalogue.feature_types import CLINICAL_PLUS
 from netassets.core.target import DEFAULT_LABELS
-from netassets.core.verdict_terms import CANNOT_TELL, CHANCE, NO, YES, metric_name
-from netassets.report import words
-from netassets.report.answers import (
+from netassets.core.verdict_terms import (
     BEATS_GENES,
     BEATS_SHUFFLES,
+    CANNOT_TELL,
+    CHANCE,
     HEADLINE,
     HOLDS_UNSEEN,
-    Answer,
-    answers,
-    warnings,
+    NO,
+    YES,
+    metric_name,
 )
+from netassets.report import words
+from netassets.report.answers import Answer, answers, warnings
 from netassets.report.blocks import Blocks, Figure, Opening, Questions, Text, folded, one_of
 from netassets.report.charts.canvas import Chart
 from netassets.report.charts.intervals import ChartColumn, Mark, Row, intervals
@@ -42,7 +44,7 @@ def opening(results: StoredResults) -> Opening:
 
 def _terms(results: StoredResults, named: list[str]) -> dict[str, str]:
     """What the networks are, and the methods that the answers name. Single genes need no explaining."""
-    terms = {name: _network_in_words(entry) for name, entry in results.settings["networks"].items()}
+    terms = {name: _network_in_words(name, entry) for name, entry in results.settings["networks"].items()}
     for name in named:
         features = results.types[name]
         if features.plus_clinical:
@@ -54,17 +56,16 @@ def _terms(results: StoredResults, named: list[str]) -> dict[str, str]:
     return terms
 
 
-def _network_in_words(entry: Settings) -> str:
+def _network_in_words(name: str, entry: Settings) -> str:
     if "coexpression" in entry:
         return "a network of genes whose expression is correlated in these patients."
     if "string" in entry:
-        links = "interactions" if entry["links"] == "physical" else "associations"
-        return f"a network of protein {links}, from STRING."
+        links = "protein-protein interactions" if entry["links"] == "physical" else "associated proteins"
+        return f"a network of {links}, from STRING."
     if "biogrid" in entry:
-        return "a network of protein interactions, from BioGRID."
-    return (
-        f"the network of genes in {entry['path']}." if "path" in entry else "a downloaded network of genes."
-    )
+        return "a network of protein-protein interactions, from BioGRID."
+    links = "protein-protein interactions" if name.lower() == "ppi" else "genes"
+    return f"a network of {links}, from {entry.get('path', 'a download')}."
 
 
 def blocks(results: StoredResults) -> Blocks:
