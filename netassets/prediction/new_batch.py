@@ -9,6 +9,7 @@ import pandas as pd
 
 from netassets.core.dataset import Dataset
 from netassets.core.errors import InputError
+from netassets.core.names import OWN_BATCH, REFERENCE
 from netassets.core.notes import Notes
 from netassets.core.storable import stored_as
 from netassets.prediction.centring import GenePanel, Levels
@@ -24,8 +25,6 @@ from netassets.prepare.panels import mean_is_biology
 from netassets.prepare.shared_genes import MOST_MISSING
 from netassets.prepare.technical_batches import batch_labels, remove_batches
 from netassets.prepare.uncorrected import already_corrected, stack
-
-REFERENCE, OWN_BATCH = "reference samples", "own batch"
 
 
 @stored_as("batch_scaler")

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from netassets.core.errors import InputError
+from netassets.core.names import OWN_BATCH, REFERENCE
 from netassets.core.notes import Notes
 from netassets.core.storable import stored_as
-from netassets.prediction.new_batch import OWN_BATCH, REFERENCE
 from netassets.prediction.odd_samples import deviation, failures
 from netassets.prediction.saved_model import SOURCE, NewSamples, Scaled
 from netassets.prepare.batches import SMALLEST_NEW_BATCH

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from netassets.core.names import OWN_BATCH, REFERENCE
 from netassets.core.target import DEFAULT_LABELS
-from netassets.prediction.new_batch import OWN_BATCH, REFERENCE
 from netassets.report import words
 from netassets.report.blocks import Block, Blocks, Cell, Details, Figure, PageTable, Text, one_of
 from netassets.report.charts.canvas import house_style
