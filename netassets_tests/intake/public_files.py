@@ -193,12 +193,21 @@ def put_barter_series(server):
         "status": words("DOD (dead of disease)", "NED (no evidence of disease)"),
     }
     put_series(server, "GSE26712", "GPL96", ovarian)
-    # These keys are those of the sister series GSE54467.
     melanoma = {
+        "survival from primary melanoma (months)": MONTHS + 30,
         "survival from stage iii tumour banked (months)": MONTHS,
         "patient last status": words("Dead Melanoma", "Alive NSR"),
     }
-    put_series(server, "GSE53118", "GPL6884", melanoma)
+    put_series(server, "GSE54467", "GPL6884", melanoma)
+
+
+def put_gene_ontology(server):
+    go, term = "https://current.geneontology.org", "GO:0007049"
+    obo = f"format-version: 1.2\n\n[Term]\nid: {term}\nname: cell cycle\nnamespace: biological_process\n"
+    row = f"UniProtKB\tP1\t%s\tinvolved_in\t{term}\tPMID:1\tIDA\t\tP\t\t\tprotein\ttaxon:9606\t20200101\tU\n"
+    gaf = "!gaf-version: 2.2\n" + "".join(row % gene for gene in GENES[:20])
+    server.put(f"{go}/ontology/go-basic.obo", obo.encode())
+    server.put(f"{go}/annotations/gaf/HUMAN-uniprot.gaf.gz", gzip.compress(gaf.encode()))
 
 
 def put_aces(server, folder):

@@ -4,18 +4,17 @@ name: barter2014 melanoma
 protocol: barter2014                    # the paper's full settings; keys written here override them
 
 cohorts:
-  # Stage III melanoma. The download has been tested only against a stand-in server.
+  # 79 stage III melanomas. The paper used GSE53118, an earlier series of 79 from the same institute.
+  # This one is named because public analyses show its characteristics' names and values. To use the
+  # paper's, write it here: if its names differ, `netassets check FILE` lists the right ones.
+  # The download has been tested only against a stand-in server.
   melanoma:
-    geo: GSE53118
+    geo: GSE54467
     batch_column: false   # the paper corrects for no batches
 
 # Poor: died of melanoma within 1 year of surgery. Good: alive after 4 years with no sign of relapse (NSR).
 # The paper has 22 poor and 25 good patients.
-#
-# Unconfirmed: public analyses of GSE53118 show that it gives survival in months and a status that begins
-# with Alive or Dead, but not under which names. The names and values below are those of GSE54467, the
-# same institute's series of stage III melanoma. If they differ, `netassets check FILE` lists the right ones.
-# Take the time from the banking of the tumour, not from the primary melanoma.
+# The time runs from the banking of the tumour, not from the primary melanoma.
 outcome:
   endpoint: melanoma-specific survival
   time: survival from stage iii tumour banked (months)
