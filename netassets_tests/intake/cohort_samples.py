@@ -1,5 +1,6 @@
 """A small cohort, and the means to write it in many forms and load it."""
 
+import io
 import zipfile
 from types import SimpleNamespace
 from xml.sax.saxutils import escape
@@ -34,6 +35,18 @@ MANY_VALUES = pd.DataFrame(
     np.random.default_rng(0).uniform(4, 14, (3, 24)).round(2), VALUES.index, list(MANY_PATIENTS.index)
 )
 MANY_CLASSES = ["poor", ""] * 4 + ["poor"] + ["good"] * 15
+
+
+def tsv(frame, **options):
+    return frame.to_csv(sep="\t", **options)
+
+
+def zipped(**members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in {**members, "__MACOSX/._table": "junk"}.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def write(path, content):

@@ -21,10 +21,11 @@ from netassets_tests.intake.cohort_samples import (
     assert_clean,
     load,
     rows_of,
+    tsv,
     workbook,
     write,
+    zipped,
 )
-from netassets_tests.intake.test_cohort_tables import tsv, zipped
 
 CASES = int(os.environ.get("NETASSETS_FUZZ_CASES", 12))
 PIECES = [
