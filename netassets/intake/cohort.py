@@ -12,23 +12,18 @@ from netassets.core.notes import Notes
 from netassets.core.target import FIVE_YEARS
 from netassets.intake.clinical_files import read_clinical
 from netassets.intake.cohort_batches import read_batches
-from netassets.intake.cohort_clinical import (
-    ClinicalTable,
-    read_categories,
-    read_covariates,
-    read_listed,
-)
+from netassets.intake.cohort_clinical import ClinicalTable, read_categories, read_covariates, read_listed
 from netassets.intake.cohort_genes import gene_matrix
-from netassets.intake.cohort_join import Joined, join, name_columns
+from netassets.intake.cohort_join import Joined, join
 from netassets.intake.cohort_leaks import clinical_rows, refuse_leaking_covariates
 from netassets.intake.cohort_matrix import cohort_matrix, lone_matrix
 from netassets.intake.cohort_outcomes import read_outcomes
 from netassets.intake.cohort_patients import kept_rows
 from netassets.prepare.cohort import Cohort
 from netassets.prepare.gene_names import GeneNames
-from netassets.prepare.samples import require_distinct, sample_key
+from netassets.prepare.samples import require_distinct
 from netassets.sources.aces import read_annotation
-from netassets.sources.matrix import Hints, Matrix
+from netassets.sources.matrix import Matrix
 from netassets.study.cohorts import CohortEntry, Outcome, Scale
 
 
@@ -44,7 +39,10 @@ def load_cohort(
 ) -> Cohort:
     """`files` are those of `cohort_files`. `outcome` is the study's, which the entry may override."""
     outcome = outcome.overridden_by(entry.outcome)
-    joined = _read(name, entry, files, outcome, [*covariates, *subgroups], names, notes)
+    paths = [path for role, path in files.items() if role.startswith("clinical")]
+    tables = read_clinical(paths, entry, outcome, notes, name)
+    matrix = cohort_matrix(entry, files, tables, names, outcome, [*covariates, *subgroups])
+    joined = join(matrix, tables, entry, notes, name)
     return clean_cohort(name, entry, joined, files, outcome, covariates, names, notes, subgroups)
 
 
@@ -92,30 +90,6 @@ def load_expression(
     require_distinct(matrix.columns, str(path))
     samples = {sample: at for at, sample in enumerate(matrix.columns)}
     return gene_matrix(matrix, samples, names, scale or "auto", probes, notes, path.name)
-
-
-def _read(
-    name: str,
-    entry: CohortEntry,
-    files: Mapping[str, Path],
-    outcome: Outcome,
-    covariates: Sequence[str],
-    names: GeneNames,
-    notes: Notes,
-) -> Joined:
-    paths = [path for role, path in files.items() if role.startswith("clinical")]
-    tables = read_clinical(paths, entry, outcome, notes, name)
-    columns = [column for table in tables for column in name_columns(table, entry.sample_column)[:1]]
-    # A header that is repeated among the rows names no sample.
-    known = {sample_key(cell) for column in columns for cell in column if cell != column.name}
-    hints = Hints(
-        is_sample=lambda each: sample_key(each) in known,
-        sample_heading=str(columns[0].name) if columns else "sample",
-        gene_column=entry.gene_column,
-        of_probes="probes" in files,
-        decimal=entry.decimal,
-    )
-    return join(cohort_matrix(entry, files, hints, names, outcome, covariates), tables, entry, notes, name)
 
 
 def _with_aces_annotation(

@@ -59,8 +59,8 @@ class ClinicalTable:
         headings = list(self.cells.columns)
         key = column_key(name.removesuffix(":ch1"))
         found = [at for at, each in enumerate(headings) if each == name]
-        for spelt in (headings, [QUALIFIER.sub("", each) for each in headings]):
-            found = found or [at for at, each in enumerate(spelt) if key and column_key(each) == key]
+        for key_of in (column_key, heading_key):
+            found = found or [at for at, each in enumerate(headings) if key and key_of(each) == key]
         if any(not self.cells.iloc[:, at].equals(self.cells.iloc[:, found[0]]) for at in found):
             raise InputError(
                 f"{self.place} has {len(found)} columns named '{name}' "
@@ -100,6 +100,11 @@ class ClinicalTable:
         lines = [f"{column.name}: {summary(column)}" for column in columns[:MOST_LISTED]]
         more = [f"and {len(columns) - MOST_LISTED} more"] if len(columns) > MOST_LISTED else []
         return "".join(f"\n  {line}" for line in lines + more)
+
+
+def heading_key(heading: object) -> str:
+    """As `column_key`, and without what a portal puts around a heading: `sample_type.samples`."""
+    return column_key(QUALIFIER.sub("", str(heading)))
 
 
 def filled(column: pd.Series) -> pd.Series:

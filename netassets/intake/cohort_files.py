@@ -9,7 +9,7 @@ from netassets.core.errors import InputError
 from netassets.intake.probe_names import PROBE, look_like_probes
 from netassets.sources import aces, addresses, geo
 from netassets.sources.cache import cache_folder
-from netassets.sources.downloads import Downloads
+from netassets.sources.downloads import Downloads, NotFoundError
 from netassets.sources.files import file_kind
 from netassets.sources.sample_files import find_sample_files
 from netassets.study.cohorts import CohortEntry
@@ -88,8 +88,6 @@ def _need_platform(rows: Sequence[str]) -> bool:
 
 
 def _series_file(name: str, series: str, platform: str | None, downloads: Downloads) -> Path:
-    from netassets.sources.downloads import NotFoundError
-
     urls = [addresses.geo_series_matrix(series, each) for each in dict.fromkeys((platform, None))]
     try:
         return downloads.fetch(*urls, check=lambda path: geo.require_end(path, geo.SERIES_END))

@@ -11,7 +11,6 @@ import pandas as pd
 from netassets.core.blocks import row_blocks
 from netassets.core.errors import InputError
 from netassets.core.notes import Notes
-from netassets.intake.one_table import clinical_words
 from netassets.intake.probe_names import CONTROL, look_like_probes
 from netassets.prepare.gene_names import GeneNames
 from netassets.prepare.gene_rows import average_by_gene
@@ -46,8 +45,6 @@ def gene_matrix(
         notes.add(source, kind, examples)
     if probes is None:
         matrix = _with_best_names(matrix, names, notes, source)
-    if matrix.turned:
-        not_genes = [*not_genes, *clinical_words(matrix.rows, names)]
     values, rows, columns = _observed_part(matrix, samples, set(not_genes), notes, source)
     genes = _genes(matrix, rows, names, probes, notes, source)
     place = f"{source} ({matrix.path})"

@@ -14,11 +14,8 @@ from netassets.intake.cohort_clinical import ClinicalTable
 from netassets.intake.cohort_patients import PATIENT, kept_rows
 from netassets.prepare.samples import match_samples, patient_key, require_distinct, sample_key, undecorated
 from netassets.sources.layout import column_key
-from netassets.sources.matrix import Matrix
+from netassets.sources.matrix import SAMPLE_HEADINGS, Matrix
 from netassets.study.cohorts import CohortEntry, Outcome
-
-# As `column_key` gives them.
-SAMPLE_HEADINGS = ("sample", "sampleid", "samplename", "samples", "geoaccession")
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from netassets.core.errors import InputError
 from netassets.core.notes import Notes
-from netassets.intake.cohort_clinical import CONFLICT, ClinicalTable, filled, summary
+from netassets.intake.cohort_clinical import CONFLICT, ClinicalTable, filled, heading_key, summary
 from netassets.prepare.barcodes import barcode_patient, barcode_tissue
 from netassets.prepare.spelling import word_key
 from netassets.sources.layout import column_key
@@ -115,8 +115,8 @@ def _tissues(clinical: ClinicalTable, class_column: str | None) -> pd.Series:
     tissue = clinical.cells.index.to_series().map(barcode_tissue).astype(object)
     said = pd.Series(None, tissue.index, dtype=object)
     for heading, column in clinical.cells.items():
-        key = column_key(str(heading))
-        if key not in TISSUES or key == column_key(class_column or ""):
+        key = heading_key(heading)
+        if key not in TISSUES or key == heading_key(class_column or ""):
             continue
         words = column.map(word_key)
         if key in SAMPLE_TYPES:

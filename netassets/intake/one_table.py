@@ -14,9 +14,9 @@ from netassets.core.errors import InputError
 from netassets.core.notes import Notes
 from netassets.intake.probe_names import PROBE
 from netassets.prepare.gene_names import ENSEMBL, GeneNames
-from netassets.sources.layout import column_key
+from netassets.sources.layout import column_key, is_text
 from netassets.sources.limits import require_room
-from netassets.sources.matrix import SAMPLES, Hints, Matrix, is_text, read_matrix
+from netassets.sources.matrix import SAMPLES, Hints, Matrix, read_matrix
 from netassets.sources.numbers import NumberReader
 from netassets.sources.table import InputTable, as_text
 from netassets.sources.table.base import HEAD_ROWS
@@ -32,12 +32,19 @@ SHORTEST_RUN = 3  # of genes side by side
 MOST_CODES = 5  # in a column of codes, such as a mutation's 0 and 1 or a copy number's -2 to 2
 
 
-def clinical_words(headings: Sequence[str], names: GeneNames) -> list[str]:
-    """Of the headings of a table of mostly human genes, those that are words: `age`, `tumor_size`."""
-    genes = _genes_named(headings, names)
-    if 2 * np.count_nonzero(genes) < len(genes):
-        return []
-    return [heading for heading, gene in zip(headings, genes, strict=True) if not gene and _is_word(heading)]
+def read_genes_alone(table: InputTable, hints: Hints, names: GeneNames) -> Matrix:
+    """The matrix, without the columns that are named by a word (`age`) where most are named by a gene."""
+
+    def worded_columns(rows: list[str]) -> set[int]:
+        if names.are_genes([row for row in rows if not (row.isdecimal() or hints.is_sample(row))]):
+            return set()
+        genes = _genes_named(table.columns, names)
+        if 2 * sum(genes) < len(genes):
+            return set()
+        words = {at for at, heading in enumerate(table.columns) if not genes[at] and _is_word(heading)}
+        return {at for at in words if not hints.is_sample(table.columns[at])}
+
+    return read_matrix(table, hints, clinical_columns=worded_columns)
 
 
 def _is_word(heading: str) -> bool:

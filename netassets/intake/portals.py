@@ -16,25 +16,21 @@ from netassets.sources.sample_sheet import is_sample_sheet, read_sample_sheet
 from netassets.sources.table import open_table
 from netassets.study.cohorts import CohortEntry, Outcome
 
-_XENA = {
+ENDPOINTS = {
     "OS": "overall survival",
     "DSS": "disease-specific survival",
     "PFI": "progression-free interval",
-    "DFI": "disease-free interval",
-}
-_CBIOPORTAL = {
-    "OS": "overall survival",
-    "DSS": "disease-specific survival",
     "PFS": "progression-free survival",
+    "DFI": "disease-free interval",
     "DFS": "disease-free survival",
     "RFS": "relapse-free survival",
 }
-# The columns of each portal's endpoints, the most wanted first. Xena's are those that TCGA curated.
+# The columns of the endpoints in Xena, cBioPortal and the GDC, the most wanted first.
 OUTCOMES: list[dict[str, Any]] = [
-    *({"time": f"{key}.time", "event": key, "unit": "days", "endpoint": name} for key, name in _XENA.items()),
     *(
-        {"time": f"{key}_MONTHS", "event": f"{key}_STATUS", "unit": "months", "endpoint": name}
-        for key, name in _CBIOPORTAL.items()
+        {"time": time % key, "event": event % key, "unit": unit, "endpoint": name}
+        for time, event, unit in (("%s.time", "%s", "days"), ("%s_MONTHS", "%s_STATUS", "months"))
+        for key, name in ENDPOINTS.items()
     ),
     {
         "time": ["days_to_death", "days_to_last_follow_up"],
@@ -44,9 +40,9 @@ OUTCOMES: list[dict[str, Any]] = [
     },
 ]
 # Files go by the names that the portals give them.
-CLINICAL = re.compile(r"(?i)^(?!meta_).*(?:clinical|survival)")
-EXPRESSION = re.compile(r"(?i)^(?!meta_).*(?:rna|expression|hiseq|htseq|star|rsem|tpm|fpkm|agilent|u133)")
-OTHER_ASSAY = re.compile(r"(?i)mirna|exon|isoform|clinical|survival|probemap|\.json$")
+CLINICAL = re.compile(r"(?i)^(?!meta_).*(?:clinical|survival|phenotype)")
+EXPRESSION = re.compile(r"(?i)rna|expression|hiseq|htseq|star|rsem|tpm|fpkm|count|agilent|u133")
+OTHER_ASSAY = re.compile(r"(?i)^meta_|mirna|exon|isoform|isopct|clinical|survival|probemap|\.json$")
 LAST_RESORTS = [re.compile(each, re.IGNORECASE) for each in ("z.?scores?", "count|pancan|percentile")]
 
 
@@ -69,7 +65,7 @@ def describe_download(folder: Path) -> Download:
     sheets = [path for path in files if re.search(r"(?i)sample.?sheet", path.name)]
     if sheet := next((path for path in sheets if is_sample_sheet(open_table(path))), None):
         return Download(_gdc_files(folder, files, sheet), sheet, clinical, outcomes)
-    matrices = [path for path in files if EXPRESSION.match(path.name) and not OTHER_ASSAY.search(path.name)]
+    matrices = [path for path in files if EXPRESSION.search(path.name) and not OTHER_ASSAY.search(path.name)]
     # Files further down are of another kind: cBioPortal's normals, or the GDC's of one sample each.
     matrices = [path for path in matrices if path.parent in (folder, clinical[0].parent)]
     if not matrices:
@@ -82,7 +78,7 @@ def describe_download(folder: Path) -> Download:
 
 
 def _clinical_files(folder: Path, files: list[Path]) -> tuple[list[Path], list[dict[str, Any]]]:
-    """The table of outcomes, after any that gives each sample's patient; and the endpoints that it has."""
+    """The table of outcomes, with any that gives each sample's patient or type; and its endpoints."""
     tables: dict[Path, ClinicalTable] = {}
     for path in files:
         if CLINICAL.match(path.name):
@@ -101,10 +97,11 @@ def _clinical_files(folder: Path, files: list[Path]) -> tuple[list[Path], list[d
             f"{folder} has no table of outcomes: the GDC's clinical.tsv, cBioPortal's "
             "data_clinical_patient.txt or Xena's survival table. Add it, or leave out --from and name yours."
         )
-    links = (
-        [] if has(best, "SAMPLE_ID") else [path for path in tables if has(path, "SAMPLE_ID", "PATIENT_ID")]
-    )
-    return [*links[:1], best], [each for each in OUTCOMES if has_outcome(best, each)]
+    outcomes = [each for each in OUTCOMES if has_outcome(best, each)]
+    for wanted in (("SAMPLE_ID", "PATIENT_ID"), ("sample_type",)):
+        if not has(best, *wanted) and (other := next((path for path in tables if has(path, *wanted)), None)):
+            return [best, other], outcomes
+    return [best], outcomes
 
 
 def _gdc_files(folder: Path, files: list[Path], sheet: Path) -> list[Path]:

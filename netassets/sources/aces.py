@@ -1,13 +1,13 @@
 """The layout of ACES's files, as the code that writes and reads them gives it."""
 
 import shutil
-import tarfile
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from netassets.core.errors import InputError
-from netassets.sources.files import incomplete, open_bytes
+from netassets.sources.files import refusing_damage
+from netassets.sources.sample_files import archive_members
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,22 +77,15 @@ def read_annotation(path: Path, samples: list[str], study: str | None) -> "pd.Da
 def unpack(archive: Path, folder: Path) -> None:
     """Copy the separate studies and their annotation out of ACES.tar.gz. No name in it becomes a path."""
     folder.mkdir(parents=True, exist_ok=True)
-    with open_bytes(archive) as stream, tempfile.TemporaryDirectory(dir=folder) as partial:
-        try:
-            with tarfile.open(fileobj=stream, mode="r|") as members:
-                for member in members:
-                    name = member.name.rpartition("/")[2]
-                    wanted = member.isfile() and name in (ANNOTATION_FILE, STUDIES_FILE)
-                    if wanted and (source := members.extractfile(member)):
-                        with Path(partial, name).open("wb") as copy:
-                            shutil.copyfileobj(source, copy)
-        except tarfile.TarError as error:
-            raise incomplete(archive, str(error)) from None
+    wanted = (ANNOTATION_FILE, STUDIES_FILE)  # the studies last: their presence says that all is unpacked
+    with tempfile.TemporaryDirectory(dir=folder) as partial, refusing_damage(archive):
+        for name, _, content in archive_members(archive, lambda name: Path(name).name in wanted):
+            with Path(partial, Path(name).name).open("wb") as copy:
+                shutil.copyfileobj(content, copy)
         if not Path(partial, STUDIES_FILE).exists():
             raise InputError(
                 f"{archive} does not hold {STUDIES_FILE}. Find that file and name it with `expression:`."
             )
-        # The studies go last, since their presence says that all is unpacked.
-        for name in (ANNOTATION_FILE, STUDIES_FILE):
+        for name in wanted:
             if Path(partial, name).exists():
                 Path(partial, name).replace(folder / name)

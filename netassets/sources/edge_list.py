@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netassets.core.errors import InputError
-from netassets.core.missing import MISSING
+from netassets.sources.layout import NUMBER, is_text
 from netassets.sources.ragged import ragged_rows
-from netassets.sources.scores import DECIMAL, STRING_SCALE
+from netassets.sources.scores import STRING_SCALE
 from netassets.sources.table import InputTable
 
 IsGene = Callable[[str], bool]
@@ -187,6 +187,4 @@ def _holds_genes(cells: list[str], is_gene: IsGene) -> bool:
 
 
 def _numeric(cells: list[str]) -> bool:
-    filled = [cell.lower() for cell in cells if cell.lower() not in MISSING]
-    numbers = [cell for cell in filled if re.match(DECIMAL, cell.replace(",", ".").replace("\u2212", "-"))]
-    return 2 * len(numbers) >= max(1, len(filled))
+    return any(map(NUMBER.fullmatch, cells)) and not is_text(cells)

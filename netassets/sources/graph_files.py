@@ -4,32 +4,24 @@ import json
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow as pa
+import pandas as pd
 
 from netassets.core.errors import InputError
 from netassets.sources.edge_list import IsGene
 from netassets.sources.files import file_kind, open_text
+from netassets.sources.layout import column_key
 from netassets.sources.sieve import Sieve
 from netassets.sources.table import InputTable
-from netassets.sources.table.base import HEAD_ROWS, from_rows
+from netassets.sources.table.frame import FrameTable
 
 # These files are read whole, and take about 20 times their size in memory.
 MOST_BYTES = 50_000_000
 BEGINNING = re.compile(r"""\s*(?:(?P<xml><(\?xml|!|graph))|(\[\s*)?\{\s*")""")
-NAME_ATTRIBUTES = (
-    "gene symbol",
-    "symbol",
-    "gene name",
-    "gene",
-    "display name",
-    "name",
-    "shared name",
-    "label",
-)
+# As `column_key` gives them.
+NAME_ATTRIBUTES = ("genesymbol", "symbol", "genename", "gene", "displayname", "name", "sharedname", "label")
 AS_SIF = "In Cytoscape, choose File > Export > Network to File, and save it as SIF."
 
 Attributes = dict[str, Any]
@@ -38,27 +30,6 @@ Attributes = dict[str, Any]
 class Graph(NamedTuple):
     nodes: dict[Any, Attributes]  # by id
     edges: list[tuple[Any, Any, Attributes]]
-
-
-class EdgeTable(InputTable):
-    """A graph's edges as the columns `source` and `target`, and then one for each of their attributes."""
-
-    def __init__(self, path: Path, graph: Graph, genes: dict[Any, str]) -> None:
-        self._edges, self._genes = graph.edges, genes
-        self._keys = list(dict.fromkeys(key for *_, attributes in graph.edges for key in attributes))
-        self.path, self.columns, self.least_rows = path, ["source", "target", *self._keys], len(graph.edges)
-        self.head = [
-            [self._cell(edge, at) for at in range(len(self.columns))] for edge in graph.edges[:HEAD_ROWS]
-        ]
-
-    def blocks(self, columns: Sequence[int] | None = None, pad: bool = True) -> Iterator[pa.Table]:
-        columns = range(len(self.columns)) if columns is None else columns
-        yield from_rows(
-            [[self._cell(edge, at) for at in columns] for edge in self._edges], range(len(columns))
-        )
-
-    def _cell(self, edge: tuple[Any, Any, Attributes], at: int) -> str:
-        return self._genes.get(edge[at], "") if at < 2 else _text(edge[2].get(self._keys[at - 2]))
 
 
 def open_graph(
@@ -79,7 +50,7 @@ def open_graph(
     kind, read = ("GraphML", _graphml) if beginning["xml"] else ("CX", _cx)
     try:
         graph = read(content)
-        return EdgeTable(path, graph, _gene_names(path, graph, node_name, is_gene, sieve))
+        return FrameTable(path, _edge_frame(graph, _gene_names(path, graph, node_name, is_gene, sieve)))
     except InputError:
         raise
     except Exception as error:  # networkx and the walk through JSON fail in many ways on other content
@@ -134,12 +105,12 @@ def _gene_names(
 ) -> dict[Any, str]:
     """Each node's gene. Ids come last: Cytoscape's are numbers, which would pass for Entrez ids."""
     keys = dict.fromkeys(key for attributes in graph.nodes.values() for key in attributes)
-    choices = {key: {node: _text(each.get(key)) for node, each in graph.nodes.items()} for key in keys}
+    choices = {
+        key: {node: str(each.get(key) or "").strip() for node, each in graph.nodes.items()} for key in keys
+    }
     choices.setdefault("id", {node: str(node) for node in graph.nodes})
     if node_name is None:
-        usual = [
-            key for name in NAME_ATTRIBUTES for key in keys if re.sub(r"[\W_]", " ", key.lower()) == name
-        ]
+        usual = [key for name in NAME_ATTRIBUTES for key in keys if column_key(key) == name]
         if not keys or not any(str(node).isdecimal() for node in graph.nodes):
             usual.append("id")
         # Words before numbers, which may be a layout's own; then whichever names the most genes.
@@ -159,5 +130,9 @@ def _gene_names(
     return choices[node_name]
 
 
-def _text(value: Any) -> str:
-    return "" if value is None else str(value).strip()
+def _edge_frame(graph: Graph, genes: dict[Any, str]) -> pd.DataFrame:
+    """The columns `source` and `target`, and then one for each attribute of the edges."""
+    ends = pd.DataFrame(
+        [(genes.get(a), genes.get(b)) for a, b, _ in graph.edges], columns=["source", "target"]
+    )
+    return pd.concat([ends, pd.DataFrame([attributes for *_, attributes in graph.edges])], axis=1)

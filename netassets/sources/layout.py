@@ -29,6 +29,14 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def is_text(cells: Sequence[str]) -> bool:
+    """Whether most of the cells that hold something are no numbers."""
+    if cells and NUMBER.fullmatch(cells[0]) and NUMBER.fullmatch(cells[-1]):
+        return False  # as nearly all of thousands of columns are
+    written = [cell for cell in cells if cell.lower() not in MISSING and "inf" not in cell.lower()[:4]]
+    return 2 * sum(not NUMBER.fullmatch(cell) for cell in written) > len(written)
+
+
 def split_rows(lines: Iterable[str], separator: str, quoted: bool = True) -> Any:
     """A csv reader, which also counts lines."""
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE

@@ -11,8 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from netassets.core.errors import InputError
-from netassets.core.missing import MISSING
-from netassets.sources.layout import NUMBER, column_key
+from netassets.sources.layout import column_key, is_text
 from netassets.sources.limits import MOST_SAMPLES, require_few_samples, require_room
 from netassets.sources.numbers import NumberReader
 from netassets.sources.table import InputTable, as_text
@@ -23,7 +22,8 @@ ENTREZ_IDS = ("entrezgeneid", "entrezid", "entrezgene", "entrez")
 ENSEMBL_IDS = ("ensemblgeneid", "ensemblid", "ensembl")
 GENES = (*SYMBOLS, "gene", "genes", *ENTREZ_IDS, *ENSEMBL_IDS, "geneid", "genename")
 PROBES = ("idref", "probe", "probeid", "probeset", "probesetid", "probename", "id")
-SAMPLES = ("sample", "sampleid", "samplename", "samples", "geoaccession", "patient", "patientid")
+SAMPLE_HEADINGS = ("sample", "sampleid", "samplename", "samples", "geoaccession")
+SAMPLES = (*SAMPLE_HEADINGS, "patient", "patientid")
 ANNOTATIONS = ("description", "length", "genelength", "chr", "chromosome", "start", "end", "strand", "index")
 # What Illumina's software writes beside each sample's signal.
 QUALITY = re.compile(
@@ -47,12 +47,9 @@ class Matrix:
     clinical: pd.DataFrame | None = None  # text that the file holds, a row for each of `columns`
     platform: str | None = None  # of a GEO series
     corrected: bool = False
-    turned: bool = False  # the file has its samples in rows
 
     def transposed(self) -> "Matrix":
-        return replace(
-            self, values=self.values.T, rows=self.columns, columns=self.rows, other_names=None, turned=True
-        )
+        return replace(self, values=self.values.T, rows=self.columns, columns=self.rows, other_names=None)
 
 
 @dataclass(frozen=True)
@@ -74,12 +71,21 @@ class Hints:
     sample_sheet: Path | None = None
 
 
-def read_matrix(table: InputTable, hints: Hints, annotation_rows: int = 0) -> Matrix:
-    """The numbers of a table, without its first `annotation_rows`."""
+def read_matrix(
+    table: InputTable,
+    hints: Hints,
+    annotation_rows: int = 0,
+    clinical_columns: Callable[[list[str]], set[int]] = lambda rows: set(),
+) -> Matrix:
+    """The numbers of a table, without its first `annotation_rows`.
+
+    `clinical_columns` is given the first rows' names, and says which further columns to leave out.
+    """
     if len(table.columns) > MOST_SAMPLES:  # the work on each of so many columns would take long
         require_room(table.path, 1, len(table.columns) - 1)
         require_few_samples(table.path, sum(map(hints.is_sample, table.columns)))
     (named_by, *rivals), labels = label_columns(table, hints, table.head[annotation_rows:])
+    labels |= clinical_columns([row[named_by] for row in table.head])
     numeric = [at for at in range(len(table.columns)) if at not in labels]
     if not numeric or not table.head:
         header = ", ".join(table.columns[:5])[:200]
@@ -222,13 +228,6 @@ def label_columns(table: InputTable, hints: Hints, head: list[list[str]]) -> tup
     named = [at for at in ranked if keys[at] or not all(map(str.isdecimal, cells[at]))]
     ranked = list(dict.fromkeys(named or ranked or [0]))
     return ranked, labels | {ranked[0]}
-
-
-def is_text(cells: Sequence[str]) -> bool:
-    if cells and NUMBER.fullmatch(cells[0]) and NUMBER.fullmatch(cells[-1]):
-        return False  # as nearly all of thousands of columns are
-    written = [cell for cell in cells if cell.lower() not in MISSING and "inf" not in cell.lower()[:4]]
-    return 2 * sum(not NUMBER.fullmatch(cell) for cell in written) > len(written)
 
 
 def _counts_rows(cells: Sequence[str]) -> bool:

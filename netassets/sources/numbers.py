@@ -118,8 +118,8 @@ class NumberReader:
             self.notes["tables read with three decimals, not thousands"] = [text[example].as_py()]
             return mark
         raise InputError(
-            f"{place(example)} could have a decimal mark or a thousands separator. "
-            'Give the cohort `decimal: "."` or `decimal: ","`, or save the file without separators.'
+            f"{place(example)} could have a decimal mark or a thousands separator. Save the file with "
+            'decimal points and no separators, or give a cohort `decimal: "."` or `decimal: ","`.'
         )
 
 

@@ -5,7 +5,7 @@ import shutil
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -56,7 +56,7 @@ def unpacked_one_by_one(archive: Path) -> Iterator[tuple[str, Path]]:
     """Each table's name, and a copy that lasts until the next. No name in the archive becomes a path."""
     with tempfile.TemporaryDirectory() as folder, refusing_damage(archive):
         copy, total = Path(folder, "table"), 0
-        for name, size, stream in _members(archive):
+        for name, size, stream in archive_members(archive, is_sample_table):
             total += size
             require_modest_unpacking(archive, archive.stat().st_size, total)
             with copy.open("wb") as target:
@@ -64,17 +64,18 @@ def unpacked_one_by_one(archive: Path) -> Iterator[tuple[str, Path]]:
             yield name, copy
 
 
-def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
+def archive_members(archive: Path, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, int, IO[bytes]]]:
+    """The name, size and content of each wanted file of a zip or tar."""
     if is_zip(archive):
         with zipfile.ZipFile(archive) as packed:
             for entry in packed.infolist():
-                if is_sample_table(entry.filename):
+                if is_wanted(entry.filename):
                     with open_member(archive, packed, entry) as member:
                         yield entry.filename, entry.file_size, member
         return
     with open_bytes(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as members:
         for each in members:
-            if each.isfile() and is_sample_table(each.name) and (content := members.extractfile(each)):
+            if each.isfile() and is_wanted(each.name) and (content := members.extractfile(each)):
                 yield each.name.removeprefix("./"), each.size, content
         while stream.read(1 << 20):  # a compressed file's checksum is at its end
             pass

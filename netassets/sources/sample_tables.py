@@ -23,6 +23,7 @@ from netassets.sources.table.frame import FrameTable
 # The column that is read where there are several, as `column_key` gives it.
 COUNTS = ("unstranded", "expectedcount", "numreads", "estcounts", "rawcount", "count", "counts", "value")
 STAR_COLUMNS = ["gene", "unstranded", "stranded_first", "stranded_second"]  # its own files have no header
+STAR_FIRST_ROW = "N_unmapped"
 GDC_FILE = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(\..*)")
 
 
@@ -99,7 +100,7 @@ def _open(file: Path) -> InputTable:
     if column_key(top[0]) in (*GENES, *PROBES, "") or not any(map(NUMBER.fullmatch, top[1:])):
         return open_table(file)
     numbered = [str(at + 1) for at in range(len(top))]
-    table.columns = STAR_COLUMNS if top[0] == "N_unmapped" and len(top) == 4 else ["gene", *numbered[1:]]
+    table.columns = STAR_COLUMNS if top[0] == STAR_FIRST_ROW and len(top) == 4 else ["gene", *numbered[1:]]
     return table
 
 

@@ -8,28 +8,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from netassets.core.errors import InputError
-from netassets.core.missing import MISSING
-from netassets.sources.sieve import Sieve, matches
-from netassets.sources.table import as_text
+from netassets.sources.numbers import NumberReader
+from netassets.sources.sieve import Sieve
 
 STRING_SCALE = 1000
-THOUSANDS = r"^[1-9]\d{0,2}(,\d{3})+$"
-DECIMAL = r"^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$"
 
 
 def scoring_at_least(
     least: float, blocks: Iterable[pa.Table], sieve: Sieve, path: Path
 ) -> Iterator[pa.Table]:
     cutoff, highest, whole = None, -math.inf, True
+    numbers = NumberReader(None, "\t")
     for rows in blocks:
         if "score" not in rows.column_names:
             raise InputError(f"{path} has no scores that can be compared between rows. Remove min_score.")
-        scores = _numbers(rows["score"], path)
+        scores = numbers.read(rows["score"], lambda _: f"{path}, the column of scores (`score` sets it)")
         rows = pa.table({"a": rows["a"], "b": rows["b"], "score": scores})
-        rows = sieve.drop(rows, pc.is_null(scores, nan_is_null=True), "no score")
+        rows = sieve.drop(rows, pc.is_nan(rows["score"]), "no score")
         if not rows.num_rows:
             continue
-        highest = max(highest, pc.max(scores).as_py())
+        highest = max(highest, pc.max(rows["score"]).as_py())
         whole = whole and pc.all(pc.equal(rows["score"], pc.floor(rows["score"]))).as_py()
         earlier, cutoff = cutoff, _on_scale(least, highest, whole)
         if earlier not in (None, cutoff):
@@ -52,25 +50,3 @@ def _on_scale(least: float, highest: float, whole: bool) -> float:
     if 0 < least < 1 and whole and STRING_SCALE / 10 < highest <= STRING_SCALE:
         return round(least * STRING_SCALE, 6)
     return least
-
-
-def _numbers(cells: pa.ChunkedArray, path: Path) -> pa.ChunkedArray:
-    try:
-        return cells.cast(pa.float64())
-    except pa.ArrowInvalid:
-        text = as_text(cells)
-    with_commas = text.filter(pc.match_substring(text, ","))
-    if pc.all(matches(with_commas, THOUSANDS)).as_py():
-        raise InputError(
-            f"{path}: the comma in the score '{with_commas[0]}' may mark thousands or decimals. Save the "
-            "scores with '.' for decimals and nothing between thousands."
-        )
-    text = pc.replace_substring(pc.replace_substring(text, ",", "."), "\u2212", "-")
-    valid = matches(text, DECIMAL)
-    strange = cells.filter(pc.invert(pc.or_(valid, pc.is_in(pc.utf8_lower(text), pa.array(MISSING)))))
-    if len(strange):
-        raise InputError(
-            f"{path}: the score '{strange[0]}' is not a number. "
-            "Mend it, or name another column with `score:`."
-        )
-    return pc.if_else(valid, text, None).cast(pa.float64())

@@ -74,7 +74,7 @@ def write_own_cohort(folder, expression, clinical):
 def folder(tmp_path, server, monkeypatch):
     """Holds each file that a shown study names, and the mirror each that one downloads."""
     # In this process, `check` times no trials.
-    monkeypatch.setattr("netassets.pipeline.engine.estimate._seconds", lambda *_: 1.0)
+    monkeypatch.setattr("netassets.pipeline.engine.estimate.unit_seconds", lambda *_: 1.0)
     public.put_gse2034(server)
     public.put_barter_series(server)
     public.put_aces(server, tmp_path)
@@ -176,6 +176,7 @@ def test_the_papers_studies_pass_check(folder):
     [
         ("gdc", "gdc", "expression: gdc_download/*/*.rna_seq.augmented_star_gene_counts.tsv"),
         ("packed", "study", "expression: ../packed/gdc_download_20260101.tar.gz"),
+        ("cptac", "cptac", "clinical: [CPTAC-3.survival.tsv.gz, CPTAC-3.clinical.tsv.gz]"),
         ("cbioportal", "study", "# expression: ../cbioportal/data_mrna_agilent_zscores.txt"),
         (
             "xena",
@@ -186,6 +187,7 @@ def test_the_papers_studies_pass_check(folder):
 )
 def test_init_writes_the_cohort_of_a_download(folder, download, into, line):
     public.write_gdc(folder / "packed", packed=True)
+    public.write_xena_without_barcodes(folder / "cptac")
     assert line in netassets("init", folder / into, "--from", folder / download).replace("'", "")
     study = folder / into / "study.yaml"
     assert checked_cohorts(study) == {download: (PATIENTS, POOR, GOOD)}

@@ -141,6 +141,17 @@ def write_xena(folder):
     put(folder, "BRCA_survival.txt", tsv(sample=samples, _PATIENT=np.array(cases)[rows], **outcomes))
 
 
+def write_xena_without_barcodes(folder):
+    """As Xena's GDC hub gives CPTAC: only the clinical table tells a tumour from normal tissue."""
+    cases = np.repeat([f"C3L-{number:05}" for number in range(PATIENTS)], 2)
+    samples = [f"{case}-0{at % 2 + 1}" for at, case in enumerate(cases)]
+    put(folder, "CPTAC-3.star_counts.tsv.gz", values(samples).rename_axis("Ensembl_ID"))
+    outcomes = {"OS.time": np.repeat(DAYS, 2), "OS": np.repeat(EVENT, 2)}
+    put(folder, "CPTAC-3.survival.tsv.gz", tsv(sample=samples, **outcomes, _PATIENT=cases))
+    kinds = {"sample_type.samples": ["Solid Tissue Normal", "Primary Tumor"] * PATIENTS}
+    put(folder, "CPTAC-3.clinical.tsv.gz", tsv(sample=samples, submitter_id=cases, **kinds))
+
+
 def accessions(series):
     return [f"GSM{series[3:]}{number:02}" for number in range(PATIENTS)]
 

@@ -34,7 +34,37 @@ CX2 = json.dumps(
         {"edges": [{"s": IDS[a], "t": IDS[b], "v": {} if s == 700 else {"score": s}} for a, b, s in ROWS]},
     ]
 )
+
+
+def cytoscapes_graphml():
+    """Cytoscape 3.4 writes no namespace, and declares each key for nodes, some of them several times."""
+    types = {"SUID": "long", "shared name": "string", "selected": "boolean", "score": "double"}
+    keys = "".join(f'<key attr.name="{n}" attr.type="{t}" for="node" id="{n}"/>' for n, t in types.items())
+    node = '<node id="{0}"><data key="SUID">{0}</data><data key="shared name">{1}</data></node>'
+    edge = '<edge source="{}" target="{}"><data key="score">{}.0</data></edge>'
+    elements = [node.format(number, gene) for gene, number in IDS.items()]
+    elements += [edge.format(IDS[a], IDS[b], score) for a, b, score in ROWS]
+    graph = f'<graph edgedefault="directed" id="Network">{"".join(elements)}</graph>'
+    return f'<?xml version="1.0" encoding="UTF-8" standalone="no"?>\n<graphml>\n{keys * 2}{graph}</graphml>\n'
+
+
+def yeds_graphml():
+    """yEd keeps a node's name in its drawing."""
+    spaces = 'xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml"'
+    keys = '<key for="node" id="d0" yfiles.type="nodegraphics"/>'
+    keys += '<key attr.name="weight" attr.type="double" for="edge" id="d1"/>'
+    node = (
+        '<node id="n{}"><data key="d0"><y:ShapeNode><y:NodeLabel>{}</y:NodeLabel></y:ShapeNode></data></node>'
+    )
+    edge = '<edge source="n{}" target="n{}"><data key="d1">{}</data></edge>'
+    elements = [node.format(number, gene) for gene, number in IDS.items()]
+    elements += [edge.format(IDS[a], IDS[b], score) for a, b, score in ROWS]
+    return f'<graphml {spaces}>{keys}<graph edgedefault="directed">{"".join(elements)}</graph></graphml>'
+
+
 FORMATS = {
+    "GraphML from Cytoscape": cytoscapes_graphml(),
+    "GraphML from yEd": yeds_graphml(),
     "GraphML with names": graphml(),
     "GraphML with labels": graphml("Label"),
     "GraphML with symbols for ids": graphml(None, {gene: gene for gene in ENTREZ}),

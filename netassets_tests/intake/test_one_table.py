@@ -99,7 +99,14 @@ def test_unknown_genes_cannot_be_told_from_clinical_variables(tmp_path):
         load(tmp_path, side_by_side(CLINICAL, GENES.add_prefix("SIM")), None)
 
 
-def test_words_are_no_genes_when_the_patients_come_from_elsewhere(tmp_path):
-    table = TABLES["in lower case, with mutations"]
+@pytest.mark.parametrize("mutation", ["0", "R175H"])
+def test_words_are_no_genes_when_the_patients_come_from_elsewhere(tmp_path, mutation):
+    table = TABLES["in lower case, with mutations"].astype({"tp53_mut": str})
+    table.iloc[3, -1] = mutation
     assert_values(load(tmp_path, table, MANY_PATIENTS).expression, EXPECTED)
     assert_values(load_expression(tmp_path / "expression", load_gene_names(None), Notes()), EXPECTED)
+
+
+def test_samples_named_like_genes_leave_the_others_in(tmp_path):
+    values = EXPECTED.iloc[:, :4].set_axis(["C2", "C3", "F2", "mock"], axis=1)
+    assert_values(load(tmp_path, values, MANY_PATIENTS[:4].set_axis(values.columns)).expression, values)

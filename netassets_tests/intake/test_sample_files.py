@@ -201,9 +201,16 @@ def test_counts_and_fpkm_of_the_gdc_are_not_mixed(tmp_path):
     np.testing.assert_allclose(chosen.expression, CPM, rtol=1e-6)
 
 
-def test_one_file_of_the_gdc_is_one_sample(tmp_path):
-    path = write(tmp_path / "P1.tsv", gdc_star(COUNTS["P1"]))
+@pytest.mark.parametrize("tool", ["{}.star.tsv", "{}.counts.tsv", "{}/ReadsPerGene.out.tab"])
+def test_one_samples_file_is_one_sample(tmp_path, tool):
+    path = write(tmp_path / "P1.tsv", TOOLS[tool](COUNTS["P1"]))
     assert_values(load_expression(path, load_gene_names(None), Notes()), CPM[["P1"]])
+
+
+def test_a_first_row_of_counts_names_no_samples(tmp_path):
+    path = write(tmp_path / "counts.tsv", COUNTS.to_csv(sep="\t", header=False))
+    with pytest.raises(InputError, match=r"begins with numbers\. Add a header"):
+        load_expression(path, load_gene_names(None), Notes())
 
 
 @pytest.mark.parametrize(("pattern", "column"), [("*star_gene_counts*", 3), ("*.htseq.counts.gz", 1)])

@@ -1,21 +1,15 @@
 """What a table offers, whatever its format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from netassets.core.errors import InputError
-from netassets.sources.layout import (
-    PADDING,
-    Layout,
-    column_key,
-    find_layout,
-)
+from netassets.sources.layout import PADDING, Layout, column_key, find_layout
 
 HEAD_ROWS = 60
 
@@ -65,6 +59,21 @@ class InputTable(ABC):
             "headers read as lacking a name for the first column": [self.path.name] if layout.shifted else [],
         }
         return layout
+
+
+def best_table(
+    path: Path, headings: Mapping[str, Iterable[str]], expect: Collection[str], setting: str | None
+) -> str:
+    """The name of the one table in a file whose `headings` have most of those that are expected."""
+    wanted = set(map(column_key, expect))
+    fit = {name: len(wanted.intersection(map(column_key, each))) for name, each in headings.items()}
+    best = [name for name in fit if fit[name] == max(fit.values())]
+    if len(best) > 1:
+        raise InputError(
+            f"{path} holds the tables {', '.join(best)}. Save the right one as a file of its own"
+            + (f", or name it in the study with `{setting}:`." if setting else ".")
+        )
+    return best[0]
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -6,12 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.csv
 
 from netassets.sources.files import incomplete, open_bytes
-from netassets.sources.layout import (
-    PADDING,
-)
+from netassets.sources.layout import PADDING
 from netassets.sources.table.base import HEAD_ROWS, InputTable, as_text
 
 BLOCK_CELLS = 1 << 21

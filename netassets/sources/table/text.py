@@ -12,12 +12,7 @@ import pyarrow.csv
 from netassets.core.errors import InputError
 from netassets.sources.bounded import LONGEST_LINE
 from netassets.sources.files import incomplete, open_text
-from netassets.sources.layout import (
-    PADDING,
-    extent,
-    find_separator,
-    split_rows,
-)
+from netassets.sources.layout import PADDING, extent, find_separator, split_rows
 from netassets.sources.limits import require_room
 from netassets.sources.table.base import HEAD_ROWS, InputTable, from_rows
 

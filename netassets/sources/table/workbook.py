@@ -2,18 +2,15 @@
 
 import datetime
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.csv
 
 from netassets.core.errors import InputError
 from netassets.sources.files import open_bytes
-from netassets.sources.layout import (
-    PADDING,
-    column_key,
-)
-from netassets.sources.table.base import HEAD_ROWS, InputTable, from_rows
+from netassets.sources.layout import PADDING
+from netassets.sources.table.base import HEAD_ROWS, InputTable, best_table, from_rows
 
 
 class SheetTable(InputTable):
@@ -28,21 +25,12 @@ class SheetTable(InputTable):
     ) -> None:
         self.path = path
         sheets = _read_sheets(path, member, sheet)
-        wanted = set(map(column_key, expect))
         tables = [name for name, rows in sheets.items() if sum(sum(map(bool, r)) > 1 for r in rows) > 1]
-        fit = {
-            name: max(len(wanted.intersection(map(column_key, row))) for row in sheets[name][:HEAD_ROWS])
-            for name in tables
-        }
-        chosen = [name for name in tables if fit[name] == max(fit.values())] or list(sheets)[:1]
-        if len(chosen) > 1:
-            raise InputError(
-                f"{path} has a table on each of the sheets {', '.join(chosen)}. Save the right one as a file "
-                "of its own" + (f", or name it in the study with `{setting}:`." if setting else ".")
-            )
-        rows = sheets[chosen[0]] if chosen else []
+        tops = {name: chain(*sheets[name][:HEAD_ROWS]) for name in tables}
+        chosen = best_table(path, tops, expect, setting) if tables else next(iter(sheets), "")
+        rows = sheets.get(chosen, [])
         self.rows = rows[self._take_layout(rows[:HEAD_ROWS], header, expect).start :]
-        self.notes["sheets chosen among several"] = chosen if len(sheets) > 1 else []
+        self.notes["sheets chosen among several"] = [chosen] if len(sheets) > 1 else []
         self.least_rows = len(self.rows)
 
     def blocks(self, columns: Sequence[int] | None = None, pad: bool = True) -> Iterator[pa.Table]:
