@@ -24,7 +24,8 @@ from netassets.store.folder import ResultsFolder
 from netassets.store.units import UnitStore
 from netassets.study.stages import Experiment
 
-TARGET, EMPTY_UNITS = 1.8, 2000
+TARGET, EMPTY_UNITS = 1.8, 1000
+AS_IN_THE_MANUAL = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"}
 
 
 def no_work(shared: object) -> Arrays:
@@ -44,9 +45,11 @@ def once_started(executor: Executor, job: Job) -> float:
 
 @contextmanager
 def on_dask(workers: int) -> Iterator[Cluster]:
+    import dask
     from distributed import LocalCluster
 
     with (
+        dask.config.set(AS_IN_THE_MANUAL),
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,

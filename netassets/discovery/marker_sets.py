@@ -47,6 +47,8 @@ def plan(
             ("marker sets", data.digest(screen.networks), screen, members),
             partial(_test, screen),
             f"marker sets: {screen.features}",
+            # A copy of the expression, and four tables of genes or sets x permutations in float32.
+            memory=data.x.nbytes + 16 * len(data.genes) * screen.permutations,
         )
         for screen in screens
     ]

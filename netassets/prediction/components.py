@@ -23,11 +23,11 @@ class Components:
 
     @classmethod
     def of(cls, z: np.ndarray) -> "Components":
-        """From patients x genes, in standard deviations."""
+        """From patients x genes, in standard deviations, which it overwrites."""
         from sklearn.utils.extmath import randomized_svd
 
         count = max(1, min(_MOST, len(z) // _PATIENTS_EACH, z.shape[1] // _GENES_EACH))
-        z = np.clip(z, -WIDEST_Z, WIDEST_Z)
+        np.clip(z, -WIDEST_Z, WIDEST_Z, out=z)
         # At equal lengths, no single patient makes a component of their own.
         for block in (z[rows] for rows in row_blocks(*z.shape)):
             block /= np.maximum(np.linalg.norm(block, axis=1, keepdims=True), 1e-6) / np.sqrt(z.shape[1])

@@ -48,10 +48,9 @@ def learn_scale(cohorts: Mapping[str, Cohort], data: Dataset) -> tuple[BatchScal
     means = (cohorts[each.name].expression.loc[data.genes].mean() for each in correction.cohorts)
     centres = not mean_is_biology(cohorts, data.genes)
     levels = tuple(Levels(float(each.mean()), float(each.var()) if centres else 0.0) for each in means)
-    z = _z_scores(data.x, correction.standard)
-    components = Components.of(z)
+    components = Components.of(_z_scores(data.x, correction.standard))
     scaler = BatchScaler(correction, levels, components, centres)
-    return scaler, TrainingPatients.of(z, data.genes, components)
+    return scaler, TrainingPatients.of(_z_scores(data.x, correction.standard), data.genes, components)
 
 
 def _z_scores(x: np.ndarray, standard: Standard) -> np.ndarray:

@@ -157,7 +157,7 @@ def test_a_biopsy_of_a_training_patients_rare_tissue_is_not_that_patient(share, 
         new[at] += programme
     new[-2:] = old[[0, -1]] + rng.normal(0, 0.3, (2, 4000))
     genes = np.arange(4000).astype(str)
-    patients = TrainingPatients.of(old, genes, Components.of(old))
+    patients = TrainingPatients.of(old, genes, Components.of(old.copy()))
     assert np.flatnonzero(patients.find(pd.DataFrame(new, columns=genes))).tolist() == [58, 59]
 
 

@@ -12,7 +12,7 @@ from netassets.intake.gene_table import forget_gene_names
 from netassets.pipeline.contract import Outputs, Stage, Step
 from netassets.pipeline.engine.cluster import Cluster
 from netassets.pipeline.engine.fingerprints import unit_fingerprint
-from netassets.pipeline.engine.memory import forget_prepared, keep_large_arrays_off_the_heap, release_memory
+from netassets.pipeline.engine.memory import forget_prepared, keep_the_heap_small, release_memory
 from netassets.pipeline.engine.progress import Progress
 from netassets.pipeline.engine.project import Project
 from netassets.pipeline.engine.threads import Executor, Threads, one_blas_thread
@@ -105,7 +105,7 @@ def building(project: Project, progress: Progress) -> Iterator[Builder]:
     executor: Executor = (
         Cluster(project.cluster, progress.tell) if project.cluster else Threads(project.threads)
     )
-    keep_large_arrays_off_the_heap()
+    keep_the_heap_small()
     with project.writing(progress.tell), one_blas_thread():
         try:
             yield Builder(project, progress, executor)

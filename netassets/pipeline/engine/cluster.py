@@ -66,13 +66,16 @@ class Cluster:
 
     def _send(self, shared: Any) -> Any:
         """The data as a task's result: each worker fetches it once, and it is remade if all of them die."""
-        pickled = pickle.dumps(shared)
-        digest = hashlib.sha256(pickled).hexdigest()
+        arrays: list[pickle.PickleBuffer] = []  # hashed where they lie, with no copy
+        hashed = hashlib.sha256(pickle.dumps(shared, 5, buffer_callback=arrays.append))
+        for array in arrays:
+            hashed.update(array.raw())
+        digest = hashed.hexdigest()
         if digest not in self._sent:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 key = f"data-{uuid.uuid4().hex}"
-                self._sent[digest] = self._client.submit(_receive, _needs(), pickled, key=key)
+                self._sent[digest] = self._client.submit(_receive, _needs(), pickle.dumps(shared, 5), key=key)
         return self._sent[digest]
 
     def map(self, shared: Any, units: Mapping[str, Unit]) -> Iterator[tuple[str, Arrays]]:

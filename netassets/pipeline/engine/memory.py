@@ -8,15 +8,19 @@ import pyarrow as pa
 
 from netassets.core.dataset import Dataset
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
-LARGE_ARRAY, KEPT_BY_A_THREAD = 4 << 20, 32 << 20  # bytes
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
+LARGE_ARRAY, KEPT_FOR_REUSE = 4 << 20, 32 << 20  # bytes
 
 
-def keep_large_arrays_off_the_heap() -> None:
-    """NumPy asks for huge pages under a large array. In glibc's heap they would outlast the array."""
+def keep_the_heap_small() -> None:
+    """Give glibc one heap for all threads, which it can trim, and keep large arrays off it.
+
+    NumPy asks for huge pages under a large array, and in the heap they would outlast the array.
+    """
     if libc := _glibc():
+        libc.mallopt(_M_ARENA_MAX, 1)
         libc.mallopt(_M_MMAP_THRESHOLD, LARGE_ARRAY)
-        libc.mallopt(_M_TRIM_THRESHOLD, KEPT_BY_A_THREAD)
+        libc.mallopt(_M_TRIM_THRESHOLD, KEPT_FOR_REUSE)
 
 
 def forget_prepared(shared: Any) -> None:

@@ -1,6 +1,8 @@
 """Fits the model that scores new patients."""
 
+from collections import UserDict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -84,5 +86,15 @@ def planned(
         for output in inputs.upstream.values()
         for source, role, file, checksum in output.input_files
     }
-    cohorts, data = read_cohorts(inputs), read_dataset(inputs)
-    return plan(cohorts, data, settings, seed, origin, only_genes)
+    return plan(_CohortsWhenNeeded(inputs), read_dataset(inputs), settings, seed, origin, only_genes)
+
+
+class _CohortsWhenNeeded(UserDict):
+    """The uncorrected cohorts are used only after the fits, which need the memory."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self._inputs = inputs
+
+    @cached_property
+    def data(self) -> dict:  # type: ignore[override]
+        return read_cohorts(self._inputs)
