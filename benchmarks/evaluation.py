@@ -57,15 +57,12 @@ def main() -> None:
     folds = FOLDS * REPEATS * len(EXPERIMENTS["main"].features) * len(work)
 
     data = pooled()
-    second_repeats = [
-        partial(unit.call, each)
-        for each in with_cohorts(data)
-        for unit in plan(each, EXPERIMENTS, 0).units[
-            1 : REPEATS * len(EXPERIMENTS["main"].features) : REPEATS
-        ]
-    ]
-    # Each runs twice, since the first time also prepares what all repeats share.
-    fitting = REPEATS * sum(cpu_seconds(call, repeats=2) for call in second_repeats)
+    fitting = 0.0
+    for each in with_cohorts(data):
+        units = plan(each, EXPERIMENTS, 0).units
+        for first in range(0, REPEATS * len(EXPERIMENTS["main"].features), REPEATS):
+            units[first].call(each)  # also prepares what all repeats share
+            fitting += REPEATS * cpu_seconds(partial(units[first + 1].call, each))
     print_ratio(f"The tables of {folds:,} folds", "fitting them, scaled", fitting, ours, target=10)
 
     edges, classed = data.networks["ppi"], data.y != NO_CLASS

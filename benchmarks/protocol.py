@@ -1,7 +1,7 @@
 """Adnan's whole protocol at ACES shape with two networks, estimated from timed parts.
 
 The forests for importance are timed at their real size. Cross-validation is timed as `netassets check` does
-it, on the pooled patients and on every fourth cohort.
+it, on the pooled patients and on every fourth cohort. Fits that methods share are counted for each of them.
 """
 
 from collections import Counter

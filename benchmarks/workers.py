@@ -24,7 +24,7 @@ from netassets.store.folder import ResultsFolder
 from netassets.store.units import UnitStore
 from netassets.study.stages import Experiment
 
-TARGET, EMPTY_UNITS = 1.8, 1000
+TARGET, UNITS, EMPTY_UNITS = 1.8, 40, 1000
 AS_IN_THE_MANUAL = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"}
 
 
@@ -38,9 +38,10 @@ def seconds(executor: Executor, shared: object, units: list[Unit]) -> float:
 
 
 def once_started(executor: Executor, job: Job) -> float:
-    """The first four units load the kernels, send the data and trace the memory of a fold."""
+    """The first four units load the kernels and send the data."""
+    job.shared.memo.clear()  # or threads would find the fits of the last timing there
     seconds(executor, job.shared, list(job.units[:4]))
-    return seconds(executor, job.shared, list(job.units[4:]))
+    return seconds(executor, job.shared, list(job.units[4 : 4 + UNITS]))
 
 
 @contextmanager
@@ -72,7 +73,7 @@ def main() -> None:
     one_blas_thread()
     data = simulated_dataset(simulate_arrays())
     # Many units, as in a study: among a few, the last one alone would leave a worker idle for long.
-    job = plan(data, {"main": Experiment(features=["ppi_edge"], repeats=44, trees=25)}, 0)
+    job = plan(data, {"main": Experiment(features=["ppi_edge"], repeats=4 + UNITS, trees=25)}, 0)
     print_header()
     one, two = (once_started(Threads(workers), job) for workers in (1, 2))
     print_ratio("Two threads on 40 units (wall time)", "one thread", one, two, TARGET)
