@@ -70,6 +70,11 @@ def main(folder: Path) -> None:
                     result := scaled(scaler, data.genes, theirs),
                     f"{other} as {name}",
                 )
+                mixed = rest.loc[theirs.index].join(theirs.iloc[:, :1].add_prefix("other "))
+                if (among := scaled(scaler, data.genes, mixed)) is not None:
+                    counts["one of another cohort among them: tried"] += 1
+                    risk = among.absolute and among.problem[-1] == ""
+                    counts["one of another cohort among them: given a risk"] += risk
                 if result is not None:
                     counts["other cohort: samples"] += theirs.shape[1]
                     counts["other cohort: samples not scored"] += (result.problem != "").sum()

@@ -11,8 +11,10 @@ from netassets.prepare.batch_detection import columns_that_show, crossed
 from netassets.prepare.spelling import heading_words
 
 BATCH_HEADING = re.compile(
-    r"\b(?:(?:batch|plate|run|chip|beadchip|sentrix|flow ?cell)(?:es|s| ?(?:id|no|nr|num|number|date))?"
-    r"|(?:scan|scanning|hyb|hybridi[sz]ation|sequencing|processing) ?(?:date|day)"
+    r"\b(?:(?:batch|plate|(?:seq)?run|chip|beadchip|sentrix|flow ?cell|lane|slide|cartridge)"
+    r"(?:es|s| ?(?:id|no|nr|num|number|date))?"
+    r"|(?:scan|scanning|hyb|hybridi[sz]ation|seq|sequencing|processing|array|extraction|prep"
+    r"|preparation|labell?ing) ?(?:date|day)"
     r"|date (?:of )?(?:scan|scanned|scanning|hybridi[sz]ation|sequencing))\b"
 )
 # A scan of the patient is no batch, and neither is a sample's place on its plate or chip.

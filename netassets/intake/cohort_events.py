@@ -35,7 +35,9 @@ EVENT_HEADING = re.compile(
     r"\b(?:events?|deaths?|dead|died|deceased|relapses?|relapsed|recur|recurred|recurrence|progression"
     r"|progressed|metastasis)\b"
 )
-NEGATED = re.compile(r"\b(?:cens\w*|cnsr|alive|living|surviv(?:ed|or)|free|no|non|not|without)\b")
+NEGATED = re.compile(
+    r"\b(?:cens\w*|cnsr|alive|living|surviv(?:ed|or)|free|no|non|none|not|never|without|absent|absence|lack)\b"
+)
 # Short for "event" and "event indicator". A `status` is not among them: its 1 is often "alive".
 INDICATOR = re.compile(rf"e (?:{ENDPOINTS}|dm)|(?:{ENDPOINTS}) ind")
 # TCGA's Clinical Data Resource, which Xena serves, defines 1 as the event in `OS` beside `OS.time`.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -25,13 +26,19 @@ OUTCOME_ROW = re.compile(
 # A heading, as `heading_words` gives it, that is made of these words alone and has one of the first kind.
 FOLLOW_UP_WORD = re.compile(
     rf"{ENDPOINTS}|surv|survival|follow|followup|fu|futime|fustat|vital|death|dead|died|deceased|alive|event"
-    r"|contact|cens|censor|censored|relapse|relapsed|recurrence|progression"
+    r"|contact|cens|censor|censored|relapse|relapsed|recurrence|progression|seen|exit"
 )
 TIMING_WORD = re.compile(
-    r"status|time|age|cause|at|to|of|up|last|overall|free|disease|date|(?:day|week|month|year)s?|[et]"
+    r"status|time|age|cause|at|to|of|from|up|last|overall|free|disease|date|(?:day|week|month|year|yr)s?|[ety]"
+    r"|\d+|group|distant|local|new|cancer|tumou?r|specific"
+)
+# These say nothing by their single words: metastasis may be known at diagnosis, and a visit may be the first.
+FOLLOW_UP_PHRASE = re.compile(
+    r"\blast visit\b|\bto (?:distant )?metastasis\b|\bneoplasm (?:cancer )?status\b"
 )
 SAME_ORDER = 0.98  # a rank correlation that nothing known at diagnosis has with the time
 MOST_CATEGORIES = 6
+MOST_PAIRED = 12  # covariates, since their pairs are many
 COPY_CORRELATION = 0.9999  # which leaves room for rounding
 GLANCE = 12
 
@@ -39,23 +46,42 @@ GLANCE = 12
 def refuse_leaking_covariates(covariates: pd.DataFrame, samples: pd.DataFrame, source: str) -> None:
     """A covariate must be known at diagnosis. One that restates the follow-up predicts it perfectly."""
     found = {name: _restates(str(name), column, samples) for name, column in covariates.items()}
-    if leaks := [f"'{name}' {how}" for name, how in found.items() if how]:
+    leaks = [f"'{name}' {how}" for name, how in found.items() if how] or _restating_pairs(covariates, samples)
+    if leaks:
         raise InputError(
             f"Cohort {source}: the covariate {', and '.join(leaks)}. What is learnt only in follow-up would "
-            "predict it perfectly: keep in `covariates` only what was known at diagnosis."
+            "predict it perfectly: keep in `covariates` only what was known at diagnosis. If only the name "
+            "misleads, rename the column."
         )
+
+
+def _restating_pairs(covariates: pd.DataFrame, samples: pd.DataFrame) -> list[str]:
+    """An age at the end of follow-up, less that at diagnosis, is the time."""
+    numbers = {name: as_numbers(column) for name, column in covariates.items()}
+    varied = [name for name, each in numbers.items() if each.nunique() >= FEWEST_TO_JUDGE]
+    return [
+        f"'{one}' less '{other}' restates the time of follow-up"
+        for one, other in permutations(varied[:MOST_PAIRED], 2)
+        if _in_order_of_time(samples.assign(value=numbers[one] - numbers[other]))
+    ]
+
+
+def _in_order_of_time(samples: pd.DataFrame) -> bool:
+    rows = samples.dropna(subset=["value", "time"])
+    varied = min(rows["value"].nunique(), rows["time"].nunique()) >= FEWEST_TO_JUDGE
+    return bool(varied and rows["value"].rank().corr(rows["time"].rank()) > SAME_ORDER)
 
 
 def _restates(name: str, column: pd.Series, samples: pd.DataFrame) -> str | None:
     telling = [word for word in heading_words(name).split() if not TIMING_WORD.fullmatch(word)]
-    if telling and all(map(FOLLOW_UP_WORD.fullmatch, telling)):
+    if (telling and all(map(FOLLOW_UP_WORD.fullmatch, telling))) or FOLLOW_UP_PHRASE.search(
+        heading_words(name)
+    ):
         return "is named for an outcome"
-    pairs = samples.assign(value=as_numbers(column)).dropna(subset=["value", "time"])
+    pairs = samples.assign(value=as_numbers(column))
     # Another endpoint's times are the same for the patients who have neither event.
-    for rows in (pairs, pairs.assign(value=-pairs["value"]), pairs[pairs["event"] == 0]):
-        varied = min(rows["value"].nunique(), rows["time"].nunique()) >= FEWEST_TO_JUDGE
-        if varied and rows["value"].rank().corr(rows["time"].rank()) > SAME_ORDER:
-            return "restates the time of follow-up"
+    if any(map(_in_order_of_time, (pairs, pairs.assign(value=-pairs["value"]), pairs[pairs["event"] == 0]))):
+        return "restates the time of follow-up"
     # A gap can tell as much as a value: only the dead have a cause of death.
     groups = column.fillna("") if column.nunique() <= MOST_CATEGORIES else column.isna()
     for target, what in (("event", "who had the event"), ("outcome", "who is poor and who is good")):

@@ -19,12 +19,16 @@ from netassets.study.cohorts import SampleTypes
 
 # Headings as `column_key` gives them.
 PATIENT = re.compile(
-    r"(?:bcr)?(?:patient|cases?|subject|individual|donor)(?:id|no|number|barcode|submitterid)?"
+    r"(?:bcr)?(?:patient|cases?|subject|individual|donor|participant)"
+    r"(?:id|identifier|no|nr|num|number|name|code|barcode|submitterid)?|(?:p|pt|pat)id|mrn"
 )
 SAMPLE_TYPES = ("sampletype", "tumordescriptor")
 TISSUES = (*SAMPLE_TYPES, "tissuetype", "tissue")
 # Their values, as `word_key` gives them.
-NORMAL = re.compile(r"^normal(?! like)\b|\bnormal(?: tissue)?$|\bnon ?tumou?r(?:al|ous)?\b|^adjacent")
+NORMAL = re.compile(
+    r"^(?:matched |paired )?normal(?! like)\b|\bnormal(?: tissue)?$|^adjacent|^healthy\b"
+    r"|\b(?:non|para) ?(?:tumou?r|cancer|malignant|neoplastic)(?:al|ous)?\b"
+)
 SECONDARY = re.compile(
     r"(?:local |distant |additional )?(?:metastas[ie]s|metastatic|recurrence|recurrent .*)"
 )

@@ -19,7 +19,10 @@ UNIT_WORDS = {"yr": "years", "mo": "months", "mth": "months", "wk": "weeks"} | {
 # Headings, as `heading_words` gives them. The 5 of "5 year survival" is no unit of its column.
 NAMED_UNIT = re.compile(rf"(?<!\d )\b({'|'.join(UNIT_WORDS)})s?\b")
 TIME_HEADING = re.compile(rf"\b(?:time|date|(?:{'|'.join(UNIT_WORDS)})s?)\b")
-FOLLOW_UP_HEADING = re.compile(r"\b(?:follow ?up|fu|last (?:contact|seen|visit|known alive))\b")
+FOLLOW_UP_HEADING = re.compile(
+    r"\b(?:follow ?up|fu|cens\w*|last ?(?:follow ?up|contact|seen|visit|known ?alive))\b"
+)
+GLUED = re.compile(r"^((?:day|month|year)s|time)to(?=\w)")  # as in Firehose's `daystodeath`
 # Longer follow-up is taken for a mistake of unit; less readily where the unit is written out.
 LONGEST_ASSUMED, LONGEST_WRITTEN = 30, 100
 # A trial that ran for this many months or more could be read as one of as many years.
@@ -27,6 +30,7 @@ FEWEST_MONTHS = 15
 DAYS_A_MONTH = (30, 30.4, 365 / 12, 365.25 / 12, 30.44, 30.5)
 STAND_INS = (99, 999, 9999, 99999)  # for "unknown", in registries and statistics packages
 FIRST_DAY_NUMBER = 10_000  # spreadsheets, R and SAS number every day since 1998 higher than this
+LAST_DAY_NUMBER = 100_000  # and none this high, as 201911 and 20191129 are
 DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?\W?[A-Za-z]{3,9}\W*\d\d|[A-Za-z]{3,9} \d\d?,? \d"
 DATE_FORMS = [
     *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%y %m %d", "%d %m %y", "%m %d %y"),
@@ -42,7 +46,7 @@ def read_years(
     if isinstance(outcome.time, str):
         _refuse_one_of_a_pair(clinical, columns[0], event, outcome.unit)
     # Times of events are in the columns that patients without one leave empty.
-    columns.sort(key=lambda column: (filled(column)[event == 0].sum(), _is_named_for_follow_up(column)))
+    columns.sort(key=lambda column: (_timed(column)[event == 0].sum(), _is_named_for_follow_up(column)))
     # One `unit` cannot describe columns whose headings name different ones.
     mixed = len({_named_unit(column, outcome.unit) for column in columns}) > 1
     each = pd.DataFrame()
@@ -59,8 +63,17 @@ def read_years(
     return years
 
 
+def _heading(column: pd.Series) -> str:
+    return GLUED.sub(r"\1 to ", heading_words(str(column.name)))
+
+
+def _timed(column: pd.Series) -> pd.Series:
+    """For each cell, whether it holds a time. Some tables write 0 for an event that never came."""
+    return filled(column) & ~column.str.fullmatch(r"0+(?:[.,]0*)?")
+
+
 def _named_units(column: pd.Series) -> set[str]:
-    return {UNIT_WORDS[word] for word in NAMED_UNIT.findall(heading_words(str(column.name)))}
+    return {UNIT_WORDS[word] for word in NAMED_UNIT.findall(_heading(column))}
 
 
 def _named_unit(column: pd.Series, otherwise: str) -> str:
@@ -69,15 +82,15 @@ def _named_unit(column: pd.Series, otherwise: str) -> str:
 
 
 def _is_named_for_follow_up(column: pd.Series) -> bool:
-    words = heading_words(str(column.name))
+    words = _heading(column)
     return bool(FOLLOW_UP_HEADING.search(words)) and not EVENT_HEADING.search(words)
 
 
 def _holds_event_times(column: pd.Series, event: pd.Series) -> bool:
-    words = heading_words(str(column.name))
+    words = _heading(column)
     if not (EVENT_HEADING.search(words) and TIME_HEADING.search(words)):
         return False
-    return bool(filled(column)[event == 1].mean() > 0.5 and filled(column)[event == 0].mean() < 0.1)
+    return bool(_timed(column)[event == 1].mean() > 0.5 and _timed(column)[event == 0].mean() < 0.1)
 
 
 def _refuse_one_of_a_pair(clinical: ClinicalTable, column: pd.Series, event: pd.Series, unit: str) -> None:
@@ -113,11 +126,11 @@ def _refuse_one_of_a_pair(clinical: ClinicalTable, column: pd.Series, event: pd.
 def _require_times_of_both_kinds(years: pd.Series, event: pd.Series, place: str) -> None:
     """With `days_to_death` alone, the only good patients would be those who died late."""
     for happened, who in ((0, "no event"), (1, "an event")):
-        these, others = years[event == happened].isna(), years[event == 1 - happened].isna()
+        these, others = (~(years[event == each] > 0) for each in (happened, 1 - happened))
         if len(these) >= FEWEST_TO_JUDGE and these.mean() >= 0.8 and others.mean() <= 0.2:
             raise InputError(
-                f"{place} is empty for {these.sum()} of the {len(these)} patients with {who}, so the classes "
-                "would be biased. Name the columns of both kinds of time, as in "
+                f"{place} is empty or 0 for {these.sum()} of the {len(these)} patients with {who}, so the "
+                "classes would be biased. Name the columns of both kinds of time, as in "
                 "`time: [days_to_death, days_to_last_follow_up]`."
             )
 
@@ -206,7 +219,7 @@ def _require_room_for_years(
 
 def _refuse_numbered_days(times: pd.Series, has_start: bool, place: str) -> None:
     known = times.dropna()
-    if (known > 1e7).any():
+    if (known > LAST_DAY_NUMBER).any():
         raise InputError(f"{place} holds numbers such as {known.max():.0f}. Write dates as 2019-11-29.")
     if not has_start and (known > FIRST_DAY_NUMBER).mean() > 0.8:
         raise _not_durations(times, place)

@@ -155,26 +155,32 @@ class _Scaling:
             shared = _among(others[group.rows], as_given, group.platform.present)
             return [self._checked(x, samples, group.platform)], not self_centred and shared.mean() <= 0.5
         # A few samples of another platform can fit one of ours by chance, and would get a wrong risk.
-        if len(x) >= SMALLEST_NEW_BATCH and not self_centred and (groups := self._recognised(x)):
+        if len(x) >= SMALLEST_NEW_BATCH and not self_centred and (groups := self._recognised(x, samples)):
             return groups, True
         return [self._new_platform(x, _observed(x), OWN_BATCH)], False
 
-    def _recognised(self, x: np.ndarray) -> list[_Group]:
+    def _recognised(self, x: np.ndarray, samples: pd.Index) -> list[_Group]:
         """The samples of each training platform, if most are of one or another."""
         present = _observed(x)
         self._require_genes(present, SOURCE)
         distances = cohort_distances(x, self.scaler.correction.cohorts)
         nearest, groups = distances.argmin(axis=1), []
-        left = np.ones(len(x), bool)
+        left, doubtful = np.ones(len(x), bool), np.zeros(len(x), bool)
         for number in pd.Series(nearest).value_counts().index:
             elsewhere = clearly_nearer(distances.min(axis=1), distances[:, number], present.sum())
             if len(rows := np.flatnonzero(left & ~elsewhere)):
                 platform = self._training_platform(number, x[rows])
                 fit = platform.fit(x[rows])
                 if fit.certain(self.scaler.components):
-                    groups.append(_Group(platform, rows[~fit.odd]))
-                    left[rows[~fit.odd]] = False
-        return groups if left.mean() < 0.5 else []
+                    # Nobody has said that these are all of one platform, so each must look like it.
+                    taken = rows[~fit.odd & ~fit.doubtful]
+                    groups.append(_Group(platform, taken))
+                    left[taken], doubtful[rows[fit.doubtful & ~fit.odd]] = False, True
+        if left.mean() >= 0.5:
+            return []
+        kind = "samples may be of another platform. If they are not, score them with --cohort"
+        self.notes.caution(SOURCE, kind, samples[left & doubtful])
+        return groups
 
     def _checked(self, x: np.ndarray, samples: pd.Index, platform: _Platform) -> _Group:
         """Refuses samples that are plainly not from the platform whose correction they are about to get."""

@@ -140,7 +140,7 @@ def test_codes_that_go_against_another_column_are_refused(tmp_path):
         *("censored", "OS_CNSR", "metastasis free", "no_relapse", "survival", "relapse (0=yes, 1=no)"),
         *("overall_survival", "vital_status", "survival status", "DFS", "event-free survival", "outcome2"),
         *("status (0=dead)", "dead or alive", "death (dead=0)"),
-        *("status", "OS", "PFI", "os_status", "fustat"),
+        *("status", "OS", "PFI", "os_status", "fustat", "never relapsed", "event: 1=none", "event_absent"),
     ],
 )
 def test_codes_are_not_guessed_under_any_other_heading(tmp_path, heading):
@@ -200,7 +200,7 @@ def test_a_code_for_an_unknown_time_is_not_long_survival(tmp_path):
 
 @pytest.mark.parametrize(("timed", "who"), [(1, "no event"), (0, "an event")])
 def test_times_of_only_the_dead_or_only_the_living_are_refused(tmp_path, timed, who):
-    with pytest.raises(InputError, match=f"empty for 12 of the 12 patients with {who}"):
+    with pytest.raises(InputError, match=f"empty or 0 for 12 of the 12 patients with {who}"):
         of_many(tmp_path, time=MANY_PATIENTS["time"].where(MANY_PATIENTS["event"] == timed))
 
 
@@ -370,3 +370,29 @@ def test_batches_and_the_columns_that_are_named_like_them(tmp_path):
     assert list(cohort.samples["batch"].fillna("")) == ["a", "", "b", "b"]
     with pytest.raises(InputError, match="Set `batch_column` to one of"):
         load(tmp_path, batch_column="plate")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("age_last_seen", "age at last visit", "survival_group", "new_tumor_event", "dmfs_5y"),
+        *("time_to_metastasis", "distant_recurrence", "death_from_cancer", "person_neoplasm_cancer_status"),
+    ],
+)
+def test_what_only_follow_up_can_tell_is_no_covariate(tmp_path, name):
+    with pytest.raises(InputError, match="named for an outcome"):
+        covariate_of_many(tmp_path, name, [0, 1, 1] * 8)
+
+
+@pytest.mark.parametrize(
+    "name", ["distant metastasis", "recurrence score", "age_group", "tumor status", "T2"]
+)
+def test_what_diagnosis_can_tell_is_a_covariate(tmp_path, name):
+    assert list(covariate_of_many(tmp_path, name, [0, 1, 1] * 8).covariates) == [name]
+
+
+def test_two_ages_that_differ_by_the_follow_up_are_refused(tmp_path):
+    age = pd.Series(range(24), MANY_PATIENTS.index) * 7 % 24 * 2 + 30
+    patients = MANY_PATIENTS.assign(age1=age, age2=age + MANY_PATIENTS["time"])
+    with pytest.raises(InputError, match="'age2' less 'age1' restates the time"):
+        load(tmp_path, MANY_VALUES, patients, covariates=["age1", "age2"])

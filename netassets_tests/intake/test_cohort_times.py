@@ -45,6 +45,30 @@ def test_one_of_two_time_columns_is_refused_with_the_other(tmp_path, named):
         timed(tmp_path, GDC, time=named, unit="days")
 
 
+@pytest.mark.parametrize("never", [np.nan, 0])
+@pytest.mark.parametrize(
+    ("death", "follow_up"), [("daystodeath", "daystolastfollowup"), ("death_time", "censoring_time")]
+)
+def test_a_pair_of_time_columns_is_known_in_other_forms(tmp_path, death, follow_up, never):
+    columns = {death: DAYS.where(EVENT == 1, never), follow_up: DAYS.where(EVENT == 0, 30)}
+    for named in columns:
+        with pytest.raises(InputError, match=rf'`time: \["{death}", "{follow_up}"\]`'):
+            timed(tmp_path, columns, time=named, unit="days")
+    assert_days(timed(tmp_path, columns, time=list(columns), unit="days"))
+
+
+def test_times_that_are_0_for_the_living_are_refused(tmp_path):
+    with pytest.raises(InputError, match="empty or 0 for 12 of the 12 patients with no event"):
+        timed(tmp_path, {"days": DAYS * EVENT}, time="days", unit="days")
+
+
+@pytest.mark.parametrize("form", ["%Y%m", "%Y%m%d"])
+def test_dates_without_separators_are_no_numbered_days(tmp_path, form):
+    columns = {"surgery": BEGAN.dt.strftime(form), "seen": ENDED.dt.strftime(form)}
+    with pytest.raises(InputError, match="Write dates as 2019-11-29"):
+        timed(tmp_path, columns, time="seen", start="surgery", unit="days")
+
+
 def test_a_follow_up_that_ends_at_each_event_needs_no_second_column(tmp_path):
     columns = {"follow_up_days": DAYS, "days_to_death": GDC["days_to_death"]}
     assert_days(timed(tmp_path, columns, time="follow_up_days", unit="days"))

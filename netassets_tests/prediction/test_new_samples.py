@@ -138,6 +138,19 @@ def test_values_that_were_centred_on_their_own_batch_give_no_risk():
         assert set(predict(model, centred(new), **options).score_kind) == {"relative"}
 
 
+def test_a_sample_of_another_platform_gets_no_risk_among_those_of_a_training_cohort(model):
+    usual = COHORTS["cohort1"].expression.std(axis=1)
+    values, notes = SAME_PLATFORM.copy(), Notes()
+    values.iloc[:, 0] += (2 * usual * np.random.default_rng(0).normal(size=len(usual))).astype("float32")
+    scored = predict(model, values, notes)
+    assert scored.score.isna().tolist() == [True] + [False] * 44
+    assert set(scored.score_kind[1:]) == {"risk"}
+    assert [row.examples for row in notes.rows if "--cohort" in row.kind] == [values.columns[0]]
+    assert set(predict(model, values, cohort="cohort1").score_kind) == {"risk"}
+    with pytest.raises(InputError, match="--cohort NAME"):
+        predict(model, values.iloc[:, :1])
+
+
 def test_training_patients_are_found_under_other_names_and_on_another_scale(model):
     copies = COHORTS["cohort2"].expression.iloc[:, :30].add_prefix("copy_")
     values = copies.join(WHOLE["cohort2"].expression.iloc[:, 100:])
