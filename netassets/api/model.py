@@ -79,6 +79,7 @@ class Model:
         sample_column: str | None = None,
         probes: FilePath | None = None,
         scale: str | None = None,
+        reading: Mapping[str, Any] | None = None,
         notes: Notes | None = None,
     ) -> pd.DataFrame:
         """The table that `netassets predict` writes: a row for each sample, with the index of `X`.
@@ -88,7 +89,7 @@ class Model:
         Cautions are raised as warnings, unless `notes` is given to gather all notes.
         """
         gathered = Notes() if notes is None else notes
-        reader = Reader(self.gene_names, self.saved.genes, gathered, scale, probes, sample_column)
+        reader = Reader(self.gene_names, self.saved.genes, gathered, scale, probes, sample_column, reading)
         new = self._new_samples(reader, X, cohort, reference)
         rows = None
         if batch_column and clinical is None:
@@ -106,7 +107,14 @@ class Model:
             scores if isinstance(X, str | PathLike) else scores.set_axis(as_table(X, "X").index.rename(None))
         )
 
-    def explain(self, X: Any, *, probes: FilePath | None = None, scale: str | None = None) -> pd.DataFrame:
+    def explain(
+        self,
+        X: Any,
+        *,
+        probes: FilePath | None = None,
+        scale: str | None = None,
+        reading: Mapping[str, Any] | None = None,
+    ) -> pd.DataFrame:
         """For a signature: each gene's share of each sample's score, as `predict --explain` writes."""
         scaler = self.saved.scaler
         if not isinstance(scaler, SignatureScaler):
@@ -114,7 +122,7 @@ class Model:
                 f"The score of {self.name} is no sum over genes, so they have no shares of it. Use the "
                 "signature.netassets of the same results."
             )
-        reader = Reader(self.gene_names, self.saved.genes, Notes(), scale, probes)
+        reader = Reader(self.gene_names, self.saved.genes, Notes(), scale, probes, reading=reading)
         return scaler.explain(self._new_samples(reader, X, None, None).expression, self.saved.genes)
 
     def validate(
@@ -129,6 +137,7 @@ class Model:
         sample_column: str | None = None,
         probes: FilePath | None = None,
         scale: str | None = None,
+        reading: Mapping[str, Any] | None = None,
         keep: Mapping[str, Any] | None = None,
         sample_types: str | None = None,
         batch_column: str | list[str] | bool | None = None,
@@ -145,7 +154,7 @@ class Model:
         from netassets.api import validation  # its statistics and figures are slow to import
 
         gathered = Notes() if notes is None else notes
-        reader = Reader(self.gene_names, self.saved.genes, gathered, scale, probes, sample_column)
+        reader = Reader(self.gene_names, self.saved.genes, gathered, scale, probes, sample_column, reading)
         settings = {"keep": keep, "sample_types": sample_types, "batch_column": batch_column}
         cohort_settings(self.saved, outcome, **settings)  # a mistake shows before the slow reading
         new = self._new_samples(reader, X, cohort, reference)

@@ -1,5 +1,6 @@
 """New patients' expression and clinical data, from files or from tables in memory, read as a cohort's are."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any, cast, get_args
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 
 from netassets.api.frames import as_clinical, as_matrix, as_table
 from netassets.api.output_files import FilePath
@@ -15,10 +17,11 @@ from netassets.core.notes import Notes
 from netassets.intake.cohort_clinical import ClinicalTable
 from netassets.intake.cohort_genes import gene_matrix
 from netassets.intake.cohort_join import join_clinical
-from netassets.intake.cohort_matrix import lone_matrix
+from netassets.intake.cohort_matrix import READING, lone_matrix
 from netassets.prepare.gene_names import GeneNames
 from netassets.prepare.samples import require_distinct
-from netassets.study.cohorts import Outcome, Scale
+from netassets.sources.matrix import Hints
+from netassets.study.cohorts import CohortEntry, Outcome, Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,7 @@ class Reader:
     scale: str | None = None
     probes: FilePath | None = None
     sample_column: str | None = None
+    reading: Mapping[str, Any] | None = None
 
     def expression(self, given: Any, label: str = "X") -> pd.DataFrame:
         """Genes x samples on a log2 scale, from a file, or a DataFrame or AnnData of samples x genes."""
@@ -38,7 +42,9 @@ class Reader:
         if isinstance(given, str | PathLike):
             # The model's genes show which way round a file is, even if the gene table lacks them.
             known = replace(self.names, symbols=self.names.symbols | set(self.genes))
-            matrix = lone_matrix(Path(given), known, self.notes, probes)
+            matrix = lone_matrix(Path(given), known, self.notes, self._hints(Path(given)))
+        elif self.reading and label == "X":
+            raise InputError("`reading` says how to read a file, and X is none. Leave it out.")
         else:
             matrix = as_matrix(as_table(given, label), label)
         require_distinct(matrix.columns, str(matrix.path))
@@ -49,6 +55,19 @@ class Reader:
         return expression.reindex(
             columns=sorted(places) if isinstance(given, str | PathLike) else list(places)
         )
+
+    def _hints(self, path: Path) -> Hints:
+        written = dict(self.reading or {})
+        if unknown := sorted(map(str, written.keys() - READING)):
+            raise InputError(
+                f"`reading` has no key '{unknown[0]}'. Its keys are {', '.join(sorted(READING))}."
+            )
+        try:
+            entry = CohortEntry.model_validate({"expression": path, **written})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"`reading`, {fault['loc'][0]}: {fault['msg']}.") from None
+        return Hints(of_probes=bool(self.probes), **entry.model_dump(include=READING))
 
     def _older_symbols(self) -> dict[str, str]:
         """The model's name for each gene that has been renamed since it was trained."""

@@ -1,5 +1,6 @@
 """Expression and networks as DataFrames, read as a study reads them."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,11 @@ def read_expression(
     scale: str | None = None,
     probes: FilePath | None = None,
     gene_table: FilePath | None = None,
+    reading: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """Samples x genes on a log2 scale, by current gene symbol, from any file or folder of a cohort."""
     notes, names = Notes(), load_gene_names(Path(gene_table) if gene_table else None)
-    table = Reader(names, np.empty(0, object), notes, scale, probes).expression(Path(path)).T
+    table = Reader(names, np.empty(0, object), notes, scale, probes, reading=reading).expression(Path(path)).T
     warn_of(notes)
     return table
 

@@ -51,6 +51,10 @@ Probes = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A platform table, if the rows are probes.")
 ]
 ValueScale = Annotated[str | None, typer.Option(help="The values' scale, as in the study file.")]
+Reading = Annotated[
+    str | None,
+    typer.Option(metavar="MAP", help="A cohort's other settings for the file, such as 'layer: counts'."),
+]
 GeneTable = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The gene table that the study had, if any.")
 ]
@@ -166,12 +170,14 @@ def predict(
     sample_column: SampleColumn = None,
     probes: Probes = None,
     scale: ValueScale = None,
+    reading: Reading = None,
     gene_table: GeneTable = None,
     explain: Annotated[
         Path | None, typer.Option(metavar="FILE", help="For a signature: where to write each gene's share.")
     ] = None,
 ) -> None:
     """Score new patients with a saved model. For research, not for clinical decisions."""
+    from netassets.cli.options import mapping
     from netassets.cli.predict_command import predict_file
     from netassets.cli.saved_model import open_model
     from netassets.cli.terminal import say, show_notes
@@ -188,6 +194,7 @@ def predict(
         sample_column=sample_column,
         probes=probes,
         scale=scale,
+        reading=mapping("--reading", reading),
     )
     show_notes(notes.rows)
     say(f"Scores written to {out}. They are for research, not for clinical decisions.")
@@ -227,11 +234,13 @@ def validate(
     sample_column: SampleColumn = None,
     probes: Probes = None,
     scale: ValueScale = None,
+    reading: Reading = None,
     gene_table: GeneTable = None,
 ) -> None:
     """Judge a saved model on a cohort with outcomes, which it was not trained on."""
+    from netassets.cli.options import mapping
     from netassets.cli.saved_model import open_model
-    from netassets.cli.validate_command import mapping, validate_files
+    from netassets.cli.validate_command import validate_files
 
     of_outcome = {
         "time": time[0] if time and len(time) == 1 else time or None,
@@ -262,6 +271,7 @@ def validate(
         sample_column=sample_column,
         probes=probes,
         scale=scale,
+        reading=mapping("--reading", reading),
     )
 
 

@@ -4,13 +4,10 @@ import math
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from netassets.api.model import Model
 from netassets.api.validation import PAGE, require_free
 from netassets.api.validation_settings import cohort_settings
 from netassets.cli.terminal import say, show_notes, show_table
-from netassets.core.errors import InputError
 from netassets.core.notes import Notes
 from netassets.report.validation.answers import opening
 
@@ -39,18 +36,3 @@ def _shown(value: float) -> float | None:
     if math.isnan(value):
         return None
     return value if value.is_integer() else float(f"{value:.3g}")
-
-
-def mapping(option: str, text: str | None) -> dict[str, Any] | None:
-    """An option that is written as in a study file, with or without its braces."""
-    if text is None:
-        return None
-    try:
-        found = yaml.safe_load(text if text.lstrip().startswith("{") else f"{{{text}}}")
-    except yaml.YAMLError:
-        found = None
-    if not isinstance(found, dict) or any(found[key] is None and {":", "="} & set(str(key)) for key in found):
-        raise InputError(
-            f"Cannot read {option} {text}. Write it as in a study file: '{{key: value, other: value}}'."
-        )
-    return found

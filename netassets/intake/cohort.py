@@ -23,7 +23,7 @@ from netassets.prepare.cohort import Cohort
 from netassets.prepare.gene_names import GeneNames
 from netassets.prepare.samples import require_distinct
 from netassets.sources.aces import read_annotation
-from netassets.sources.matrix import Matrix
+from netassets.sources.matrix import Hints, Matrix
 from netassets.study.cohorts import CohortEntry, Outcome, Scale
 
 
@@ -86,7 +86,7 @@ def load_expression(
     path: Path, names: GeneNames, notes: Notes, scale: Scale | None = None, probes: Path | None = None
 ) -> pd.DataFrame:
     """Genes x samples of a file with no clinical table. Samples in rows are told by the genes' names."""
-    matrix = lone_matrix(path, names, notes, probes)
+    matrix = lone_matrix(path, names, notes, Hints(of_probes=probes is not None))
     require_distinct(matrix.columns, str(path))
     samples = {sample: at for at, sample in enumerate(matrix.columns)}
     return gene_matrix(matrix, samples, names, scale or "auto", probes, notes, path.name)

@@ -20,7 +20,8 @@ from netassets.sources.sample_tables import STAR_FIRST_ROW, merge_samples
 from netassets.sources.table import InputTable
 from netassets.study.cohorts import CohortEntry, Outcome
 
-READING_SETTINGS = {"gene_column", "decimal", "sheet", "study", "object", "layer", "value_column"}
+# The settings of a cohort that say how its file of expression is read.
+READING = {"gene_column", "decimal", "sheet", "study", "object", "layer", "value_column", "sample_sheet"}
 
 
 def cohort_matrix(
@@ -40,8 +41,7 @@ def cohort_matrix(
         sample_heading=str(columns[0].name) if columns else "sample",
         of_probes="probes" in files,
         has_clinical=True,
-        sample_sheet=files.get("sample_sheet"),
-        **entry.model_dump(include=READING_SETTINGS),
+        **entry.model_dump(include=READING),
     )
     if entry.expression and "expression" not in files:
         parts = {role.removeprefix(PART): path for role, path in files.items() if role.startswith(PART)}
@@ -56,10 +56,9 @@ def cohort_matrix(
     return read_expression(files["expression"], hints, read_table=read_table)
 
 
-def lone_matrix(path: Path, names: GeneNames, notes: Notes, probes: Path | None) -> Matrix:
+def lone_matrix(path: Path, names: GeneNames, notes: Notes, hints: Hints) -> Matrix:
     """A matrix that has no clinical table, with genes in rows. The genes' names show which way it lies."""
-    hints, read_table = Hints(of_probes=probes is not None), partial(_read_lone_table, names=names)
-    matrix = read_expression(path, hints, find_sample_files(path), read_table)
+    matrix = read_expression(path, hints, find_sample_files(path), partial(_read_lone_table, names=names))
     if matrix.genes_in_rows:
         return matrix
     if not _genes_in_columns(matrix, names):

@@ -77,7 +77,9 @@ def _read(
             "`taxon: 10090`."
         )
     sieve.note(notes, name, "rows")
-    return pairs, _symbols(pairs, files, names, notes, name)
+    # The first name is the empty one, which no file needs to be told about.
+    written = name_proteins(pairs.names[1:], path, files.get("info"))
+    return pairs, np.concatenate([[None], names.resolve(written, notes, name)])
 
 
 def _among(
@@ -107,14 +109,6 @@ def _refuse_uniprot(name: str, path: Path, listed: list[str]) -> None:
             "symbols or Entrez ids, name them under `columns` (`node_name` in GraphML and CX). If not, turn "
             "the accessions into gene names at https://www.uniprot.org/id-mapping and put those in the file."
         )
-
-
-def _symbols(
-    pairs: Pairs, files: Mapping[str, Path], names: GeneNames, notes: Notes, source: str
-) -> np.ndarray:
-    """Position 0 is the empty name, which no file needs to be told about."""
-    written = name_proteins(pairs.names[1:], files["network"], files.get("info"))
-    return np.concatenate([[None], names.resolve(written, notes, source)])
 
 
 def _between_genes(

@@ -4,16 +4,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from netassets.core.errors import InputError
 from netassets.core.notes import Notes
 from netassets.prepare.gene_names import GeneNames
 from netassets.sources.layout import column_key
+from netassets.sources.matrix import GENES
+from netassets.sources.numbers import NumberReader
 from netassets.sources.ragged import ragged_rows
 from netassets.sources.table import open_table
 
-_GENE_HEADINGS = [column_key(each) for each in ("gene", "genes", "symbol", "gene symbol", "gene name")]
-_WEIGHT_HEADINGS = [column_key(each) for each in ("weight", "weights", "coefficient", "coef", "beta")]
+_WEIGHT_HEADINGS = ("weight", "weights", "coefficient", "coef", "beta")
 _REMEDY = "Give one gene a line, with or without its weight, or head two columns `gene` and `weight`."
 
 
@@ -36,7 +38,7 @@ def _cells(path: Path) -> tuple[list[str], list[str]]:
     headings = [column_key(cell) for cell in rows[0]] if rows else []
     gene, weight = (
         next((at for at, heading in enumerate(headings) if heading in known), None)
-        for known in (_GENE_HEADINGS, _WEIGHT_HEADINGS)
+        for known in (GENES, _WEIGHT_HEADINGS)
     )
     if gene is not None:
         if weight is None and sum(map(bool, headings)) > 1:
@@ -54,9 +56,9 @@ def _cells(path: Path) -> tuple[list[str], list[str]]:
 def _numbers(weights: list[str], genes: list[str], path: Path) -> np.ndarray:
     if not any(weights):
         return np.full(len(weights), np.nan)
-    # A weight has no thousands to group, so a comma is a decimal mark. Papers set minus as U+2212.
-    text = pd.Series(weights).str.replace(",", ".").str.replace("\N{MINUS SIGN}", "-")
-    numbers = pd.to_numeric(text, errors="coerce").to_numpy(float)
+    # A weight has no thousands to group, so a comma is a decimal mark.
+    reader = NumberReader("," if "," in "".join(weights) else ".", "")
+    numbers = reader.read(pa.chunked_array([weights]), lambda at: f"{path}, the weight of {genes[at]}")
     for at in np.flatnonzero(~np.isfinite(numbers))[:1]:
         raise InputError(
             f"{path}: the weight of {genes[at]} is '{weights[at]}', which is no number. {_REMEDY}"

@@ -31,35 +31,25 @@ def open_hdf5(path: Path) -> Iterator[h5py.File]:
 def read_hdf5(path: Path, hints: Hints) -> Matrix:
     with open_hdf5(path) as file:
         if studies := study_groups(file):
-            matrix = _read_aces(path, file[find_group(path, file, studies, hints.study)])
-        elif {"obs", "var"} <= set(file) and isinstance(file["obs"], h5py.Group):
-            matrix = read_h5ad(path, file, hints)
-        else:
-            raise InputError(
-                f"{path} is neither an ACES file nor an h5ad file (AnnData 0.7 or later). "
-                "Export the matrix as a table."
-            )
-    if matrix.values.shape != (len(matrix.rows), len(matrix.columns)):
-        raise incomplete(path, "its matrix does not have a value for each gene and sample")
-    return matrix
+            return _read_aces(path, file[find_group(path, file, studies, hints.study)])
+        if {"obs", "var"} <= set(file) and isinstance(file["obs"], h5py.Group):
+            return read_h5ad(path, file, hints)
+    raise InputError(
+        f"{path} is neither an ACES file nor an h5ad file (AnnData 0.7 or later). Export it as a table."
+    )
 
 
 def _read_aces(path: Path, group: h5py.Group) -> Matrix:
-    require_room(path, *group["ExpressionData"].shape)
-    samples = _texts(group["PatientLabels"])
+    values = group["ExpressionData"]
+    genes, samples = _texts(group["GeneLabels"]), _texts(group["PatientLabels"])
+    require_room(path, *values.shape)
     labels = [label.lower() for label in _texts(group["PatientClassLabels"])]
+    if values.shape != (len(samples), len(genes)) or len(labels) != len(samples):
+        raise incomplete(path, "it does not have a class and a value of each gene for each patient")
     classes = {"true": "poor", "1": "poor", "false": "good", "0": "good"}
-    if len(labels) != len(samples):
-        raise incomplete(path, f"it has {len(labels)} classes for {len(samples)} patients")
-    return Matrix(
-        path,
-        group["ExpressionData"].astype(np.float32)[()].T,
-        _texts(group["GeneLabels"]),
-        samples,
-        genes_in_rows=True,
-        clinical=pd.DataFrame({"outcome": [classes.get(label, label) for label in labels]}, dtype="str"),
-        corrected=True,
-    )
+    clinical = pd.DataFrame({"outcome": [classes.get(label, label) for label in labels]}, dtype="str")
+    values = values.astype(np.float32)[()].T
+    return Matrix(path, values, genes, samples, genes_in_rows=True, clinical=clinical, corrected=True)
 
 
 def _texts(dataset: h5py.Dataset) -> list[str]:

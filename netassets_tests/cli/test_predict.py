@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from netassets import load_model
+from netassets.cli.main import app
 from netassets.cli.predict_command import predict_file
 from netassets.core.errors import InputError
 from netassets.prediction.model_file import to_bytes
@@ -52,6 +54,21 @@ def test_samples_may_be_in_rows_though_only_the_model_knows_the_genes(files):
     expected = run(files)
     NEW.expression.T.to_csv(files[1])
     pd.testing.assert_frame_equal(run(files), expected)
+
+
+def test_a_cohorts_settings_for_a_file_apply(files):
+    expected, table = run(files), NEW.expression.reset_index(names="approved")
+    table.assign(symbol=table["approved"].to_numpy()[::-1]).to_csv(files[1], index=False)
+    files[2].unlink()
+    options = ["--out", files[2], "--clinical", files[0].with_name("clinical.csv")]
+    options += ["--reading", "gene_column: approved"]
+    CliRunner().invoke(app, list(map(str, ["predict", *files[:2], *options])), catch_exceptions=False)
+    pd.testing.assert_frame_equal(pd.read_csv(files[2], sep="\t"), expected)
+    for reading, message in [({"layers": "log2"}, "no key 'layers'"), ({"decimal": ";"}, "decimal: ")]:
+        with pytest.raises(InputError, match=message):
+            run(files, reading=reading)
+    with pytest.raises(InputError, match="how to read a file"):
+        load_model(files[0]).predict(NEW.expression.T, reading={"layer": "log2"})
 
 
 def test_a_name_that_looks_like_a_formula_stays_text(files):
