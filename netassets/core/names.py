@@ -1,4 +1,4 @@
-"""Names that stand for several cohorts together in the results."""
+"""Names that stand in the results where a cohort's name could."""
 
 POOLED = "pooled"
 # Whose batch correction new patients got, where it is not a training cohort's.
