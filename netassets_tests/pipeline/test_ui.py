@@ -186,6 +186,8 @@ def test_a_partition_that_failed_is_green_again_once_its_file_is_mended(built):
         expression.write_text("nothing\n")
         assert ui.outcome(ui.launch("raw_expression", "cohort1")) == "FAILURE" and failed() == 1
     ui.wait(lambda: failed() == 0)
+    blamed = 'latestRunForPartition(partition: "cohort1") {status}'  # the page has a red banner for it
+    ui.wait(lambda: ui.assets(blamed)["raw_expression"]["latestRunForPartition"] is None)
     assert not marked(ui)
 
 

@@ -16,7 +16,7 @@ from netassets.pipeline.contract import Step
 from netassets.pipeline.dagster import inputs
 from netassets.pipeline.dagster.instance import is_refresh
 from netassets.pipeline.dagster.metadata import check_findings, observations, step_metadata
-from netassets.pipeline.dagster.runless import report_without_run
+from netassets.pipeline.dagster.runless import report_planned, report_without_run
 from netassets.pipeline.engine.project import Project
 from netassets.store.fingerprint import fingerprint
 
@@ -31,6 +31,7 @@ _INPUT_VERSION = "dagster/input_data_version"
 _INPUT_EVENT = "dagster/input_event_pointer"
 
 _RECENT_RUNS = 50
+_ENDED_BADLY = [dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 
 
 class Reporter:
@@ -53,8 +54,12 @@ class Reporter:
             current = list(filter(self._is_current, self._project.steps()))
         for step in current:
             record = self._latest(step)
+            shows_failure = step.asset in ended_badly and self._last_plan_failed(step)
+            if shows_failure:
+                report_planned(self._instance, step.asset, step.partition or None)
             if (
                 record is None
+                or shows_failure
                 or record.timestamp < ended_badly.get(step.asset, 0)
                 or _versions(_tags(record)) != _versions(self._provenance(step))
             ):
@@ -162,12 +167,19 @@ class Reporter:
     def _last_failures(self) -> dict[str, float]:
         """When a run of each asset last failed or was canceled, which shows until it is reported again."""
         ended: dict[str, float] = {}
-        statuses = [dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
-        for record in self._instance.get_run_records(dg.RunsFilter(statuses=statuses), limit=_RECENT_RUNS):
+        for record in self._instance.get_run_records(
+            dg.RunsFilter(statuses=_ENDED_BADLY), limit=_RECENT_RUNS
+        ):
             if not is_refresh(record.dagster_run):
                 for asset in self._assets_of(record.dagster_run):
                     ended[asset] = max(ended.get(asset, 0), record.end_time or 0)
         return ended
+
+    def _last_plan_failed(self, step: Step) -> bool:
+        key, instance = dg.AssetKey(step.asset), self._instance
+        planned = instance.get_latest_planned_materialization_info(key, step.partition or None)
+        run = instance.get_run_by_id(planned.run_id) if planned else None
+        return run is not None and run.status in _ENDED_BADLY
 
     def _assets_of(self, run: dg.DagsterRun) -> list[str]:
         keys = [*(run.asset_selection or ()), *(check.asset_key for check in run.asset_check_selection or ())]

@@ -4,8 +4,17 @@ from contextlib import suppress
 from typing import Any
 
 import dagster as dg
+from dagster._core.events import AssetMaterializationPlannedData
 from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable
 from sqlalchemy.exc import IntegrityError
+
+
+def report_planned(instance: dg.DagsterInstance, asset: str, partition: str | None) -> None:
+    """Dagster shows the failure of the last run that planned a step, until something else plans it."""
+    planned = AssetMaterializationPlannedData(dg.AssetKey(asset), partition)
+    instance.report_dagster_event(
+        dg.DagsterEvent.build_asset_materialization_planned_event("", "", planned), ""
+    )
 
 
 def report_without_run(instance: dg.DagsterInstance, event: Any) -> None:
