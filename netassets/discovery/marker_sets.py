@@ -52,6 +52,9 @@ def plan(
         )
         for screen in screens
     ]
+    # Of a table with a row for every edge, only these are needed: they hold up, or are their family's best.
+    best = markers.index.isin(markers.groupby("features")["fdr"].idxmin())
+    markers = markers[best | markers["holds_up"].astype(bool)]
     return Job(
         (data, collections), units, partial(_collect, collections, markers, screens, settings.fdr, notes)
     )
@@ -67,7 +70,7 @@ def _test(screen: MarkerFamily, shared: Shared) -> Arrays:
         sizes = np.diff(members.indptr)
         terms = np.flatnonzero((sizes >= SMALLEST_TERM) & (sizes <= LARGEST_TERM) & (sizes < len(background)))
         found[f"terms {number}"] = terms
-        found[f"tests {number}"] = _test_sets(members[terms], strength[background]) if len(terms) else terms
+        found[f"tests {number}"] = _test_sets(members[terms], strength, background) if len(terms) else terms
     return found
 
 
@@ -97,23 +100,26 @@ def _add_to_genes(totals: np.ndarray, ends: np.ndarray, real: np.ndarray, permut
                 totals[gene, permutation + 1] += permuted[feature, permutation]
 
 
-def _test_sets(members: sparse.csr_array, strength: np.ndarray) -> np.ndarray:
+def _test_sets(members: sparse.csr_array, strength: np.ndarray, background: np.ndarray) -> np.ndarray:
     """For each set: its size, its mean strength, all genes' mean, and the p-values of the two tests."""
-    sizes, total = np.diff(members.indptr), len(strength)
-    standardised = members @ strength
+    sizes, total, real = np.diff(members.indptr), len(background), strength[background, 0]
+    # `members` has a column for each gene of the background, whose strengths are read without a copy.
+    of_all_genes = members.data, background[members.indices], members.indptr
+    standardised = sparse.csr_array(of_all_genes, (len(sizes), len(strength))) @ strength
     standardised /= sizes[:, None].astype(np.float32)
-    means, background = standardised[:, 0].copy(), strength.mean(axis=0)
+    means = standardised[:, 0].copy()
+    usual = strength.mean(axis=0, where=np.isin(np.arange(len(strength)), background)[:, None])
     parts = [standardised[rows] for rows in row_blocks(*standardised.shape)]
     for part in parts:
-        excess = part - background
+        excess = part - usual
         excess -= excess.mean(axis=1, keepdims=True)
         part[:] = np.nan_to_num(share(excess, excess[:, 1:].std(axis=1, keepdims=True)))
     p_permuted = pooled_p_values(standardised[:, 0], (part[:, 1:] for part in parts))
 
     # Wilcoxon's rank sum, one-sided, by the normal approximation.
-    lead = members @ stats.rankdata(strength[:, 0]) - sizes * (total + 1) / 2
+    lead = members @ stats.rankdata(real) - sizes * (total + 1) / 2
     p_rank = stats.norm.sf(lead / np.sqrt(sizes * (total - sizes.astype(float)) * (total + 1) / 12))
-    return np.array([sizes, means, np.full(len(sizes), strength[:, 0].mean()), p_permuted, p_rank])
+    return np.array([sizes, means, np.full(len(sizes), real.mean()), p_permuted, p_rank])
 
 
 def _collect(

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr
 from scipy.stats import false_discovery_control
 
+from netassets.core.blocks import row_blocks
 from netassets.core.dataset import NO_CLASS, Dataset
 from netassets.core.jobs import Arrays, Job, Tables, Unit
 from netassets.core.notes import Notes
@@ -116,9 +117,10 @@ def _p_of_adding(data: Dataset, screen: MarkerFamily, edges: np.ndarray, directi
 
 def _agreement(scores: Scores) -> Arrays:
     """How far the cohorts agree, from each one's own score test."""
-    measured = scores.variance > 0
-    # Each cohort's z-score, positive where it has the direction of the whole.
-    own = np.nan_to_num(share(scores.score, np.sqrt(scores.variance))) * np.sign(scores.z)[:, None]
+    measured, direction = scores.variance > 0, np.sign(scores.z)[:, None]
+    own = np.empty_like(scores.score)  # each cohort's z-score, positive where it has the whole's direction
+    for rows in row_blocks(*own.shape):
+        own[rows] = np.nan_to_num(share(scores.score[rows], np.sqrt(scores.variance[rows]))) * direction[rows]
     cohorts = measured.sum(axis=1)
     cochrans_q = np.maximum((own**2).sum(axis=1) - scores.z**2, 0)
     return {
