@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.harness import print_figure, print_header
 from netassets.core import bundled
 from netassets.intake.cohort_files import expand_cohorts
 from netassets.pipeline.contract import Step
@@ -21,7 +22,6 @@ from netassets.sources.downloads import Downloads
 from netassets.study.load import load_study
 from netassets.study.model import Study
 
-TARGET = 0.01
 CONTRAST = ["number", "features", "baseline"]
 
 
@@ -39,10 +39,9 @@ def verdict_of(study: Study, seed: int, workers: int | None) -> pd.DataFrame:
 def estimates(verdicts: pd.DataFrame) -> pd.DataFrame:
     """A row for each contrast of the five questions. The headline repeats one of them."""
     effects = verdicts[verdicts["number"] > 0].groupby(CONTRAST, sort=False)
-    table = effects["effect"].agg(
+    return effects["effect"].agg(
         seeds="size", mean="mean", sd="std", range=lambda each: each.max() - each.min()
     )
-    return table.assign(seed_error=effects["seed_error"].mean())
 
 
 def answers(verdicts: pd.DataFrame) -> pd.DataFrame:
@@ -75,9 +74,13 @@ def main() -> None:
     verdicts = verdicts.reset_index(drop=True)
     moved, answered = estimates(verdicts), answers(verdicts)
     print(moved.round(4).to_string(), answered.to_string(), sep="\n\n")
-    widest, unflagged = moved["range"].max(), answered["differ_unflagged"].sum()
-    print(f"\nWidest range: {widest:.4f}; target under {TARGET}" + ("  MISSED" if widest >= TARGET else ""))
-    print(f"Answers that differ and are not borderline: {unflagged}" + ("  MISSED" if unflagged else ""))
+    print_header()
+    over = f"{options.seeds} seeds"
+    print_figure(
+        f"The widest range of an estimate over {over}", 100 * moved["range"].max(), "points of AUC", 1
+    )
+    unflagged = answered["differ_unflagged"].sum()
+    print_figure(f"Answers that differ over {over}, and are not borderline", unflagged, "answers")
 
 
 if __name__ == "__main__":
