@@ -284,3 +284,16 @@ def test_the_methods_text_follows_the_settings(changed, stored):
     cited = list(dict.fromkeys(map(int, re.findall(r"\[(\d+)\]", text))))
     assert cited == list(range(1, len(methods.references) + 1))
     assert methods.references[int(re.search(r"ComBat \[(\d+)", text)[1]) - 1].startswith("Johnson")
+
+
+def test_auto_repeats_are_told_as_the_numbers_that_ran(changed):
+    auto = """regexp_replace(value, '"repeats": ?[0-9]+', '"repeats": "auto"', 'g')"""
+    settings = f"UPDATE provenance SET value = {auto}"
+    results = changed(settings, "UPDATE transfer_summary SET repeats = 35")
+    assert (
+        results.settings["transfer"]["repeats"]
+        == results.settings["experiments"]["main"]["repeats"]
+        == "auto"
+    )
+    text = " ".join(block.text for block in of_kind(Text, everything(results)))
+    assert "means over 35 fits" in text and "3 repeats of 5-fold" in text

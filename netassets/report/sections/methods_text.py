@@ -239,11 +239,13 @@ class MethodsText:
             stage, shared = self._settings["transfer"], "the list of shared genes"
             if any("coexpression" in entry for entry in self._settings["networks"].values()):
                 shared += " and the co-expression network's number of neighbours"
+            fits = self._results.rows("transfer_summary")["repeats"]
+            averaged = words.several(fits.max(), "fit") if len(fits) else "their fits"
             yield (
                 f"Each cohort was also held out in turn, for {self._features(names)} with "
                 f"{self._classifiers(stage, stage['classifiers'])}. All but {shared} "
                 "was refitted without it. Scores are means over "
-                f"{words.several(stage['repeats'], 'fit')}, and methods were compared by their "
+                f"{averaged}, and methods were compared by their "
                 f"{metric_name(self._results.target.metric)} in held-out cohorts with DeLong's variance "
                 f"{self._cite.work('delong')}, doubled over several cohorts."
             )
