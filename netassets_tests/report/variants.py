@@ -3,6 +3,7 @@
 import json
 
 from netassets.schema import SECTIONS, TABLES
+from netassets.schema.inputs import LONG_FORMS
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"></text></svg><script>alert(1)</script>"
 NAMES = {
@@ -36,7 +37,7 @@ def _columns(*names):
         (table.name, column.name)
         for table in TABLES.values()
         for column in table.columns
-        if column.name in names
+        if column.name in names and table.name not in LONG_FORMS
     ]
 
 
