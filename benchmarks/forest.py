@@ -66,11 +66,11 @@ class Result(NamedTuple):
 def _fold(case: Case) -> tuple[Fold, np.ndarray]:
     """The fold, and the classes of its test samples."""
     # Imported here, so that the measured processes do not carry them.
-    from benchmarks.combined import HORIZONS, real_cohort
+    from benchmarks.real_cohorts import real_cohort
     from netassets.simulation import simulate_arrays
 
     if isinstance(case.source, str):
-        data = real_cohort(Path(os.environ["NETASSETS_TEST_DATA"]), case.source, HORIZONS[case.source])
+        data = real_cohort(case.source)
         x, y, edges = data.x, data.y, data.networks["ppi"]
     else:
         drawn = simulate_arrays(**case.source)

@@ -5,10 +5,10 @@ from scipy import sparse
 
 from netassets.catalogue.method import Method
 from netassets.core.compiling import inner, kernel
+from netassets.core.vectors import LINE, aligned, prefetch
 from netassets.features.activities import Activities
 from netassets.features.contract import Selection, Training
 from netassets.features.ranking import ranked
-from netassets.models.forest.vectors import LINE, aligned, prefetch
 from netassets.models.linear import z_scores
 from netassets.networks.edges import adjacency
 

@@ -4,13 +4,20 @@ Every split is the exact best among its candidates, on float32 values, as in sci
 codes only rule out candidates that cannot win, so they change the time and never the trees.
 """
 
-from netassets.models.forest.fitting import fit_forest, forest_importances, forest_scores, grow_forest
+from netassets.models.forest.fitting import (
+    add_votes,
+    fit_forest,
+    forest_importances,
+    forest_scores,
+    grow_forest,
+)
 from netassets.models.forest.quantised import Quantised, quantise
 from netassets.models.forest.trees import Forest
 
 __all__ = [
     "Forest",
     "Quantised",
+    "add_votes",
     "fit_forest",
     "forest_importances",
     "forest_scores",

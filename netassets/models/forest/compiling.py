@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from netassets.core import compiling
+from netassets.core import compiling, vectors
 
 # No kernel allocates, so none needs reference counts, which cost an atomic operation per array passed.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -16,7 +16,8 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False
 # Numba would compile a function once more for each literal number that it is called with.
 ZERO: Any = np.int64(0)
 
-_SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+_FILES = [*sorted(Path(__file__).parent.glob("*.py")), Path(vectors.__file__)]
+_SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in _FILES))
 
 
 def inner(function: Callable) -> Any:

@@ -1,12 +1,11 @@
 """Random draws. Each tree and node has its own stream, so skipping one changes no other."""
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 
+from netassets.core.vectors import I64, Code, instruction, prefetch
 from netassets.models.forest.compiling import inner
-from netassets.models.forest.vectors import I64, Code, instruction, prefetch
-from netassets.models.forest.workspace import Candidates
+from netassets.models.forest.workspace import Candidates, Source
 
 
 def _splitmix(code: Code, seed: ir.Value, position: ir.Value) -> ir.Value:
@@ -28,16 +27,16 @@ def random_below(code: Code, seed: ir.Value, position: ir.Value, bound: ir.Value
 
 
 @inner
-def draw(edges: np.ndarray, drawn: Candidates, start: int, end: int, seed: int, position: int) -> int:
+def draw(source: Source, drawn: Candidates, start: int, end: int, seed: int, position: int) -> int:
     """Fill these places with features not yet taken. Returns the position reached in the stream."""
-    place = np.uint64(start)
-    while place < np.uint64(end):
+    place = start
+    while place < end:
         position += 1
-        feature = random_below(seed, position, len(edges))
-        word, bit = np.uint64(feature >> 6), 1 << (feature & 63)
+        feature = random_below(seed, position, source.features)
+        word, bit = feature >> 6, 1 << (feature & 63)
         if drawn.taken[word] & bit == 0:
-            prefetch(edges, feature * 8)
+            prefetch(source.recipes, feature * 8)
             drawn.taken[word] |= bit
-            drawn.features[place], drawn.ceilings[place] = feature, 0.0
-            place += np.uint64(1)
+            drawn.features[place] = feature
+            place += 1
     return position

@@ -7,27 +7,28 @@ impurity, times half the node's weight.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from netassets.models.forest.compiling import inner
-from netassets.models.forest.sorting import sort_words
-from netassets.models.forest.vectors import I32, I64, LINE, Code, instruction
-from netassets.models.forest.workspace import EXACT_LANES, Exact, Features, Node, row_of
+from netassets.core.vectors import I32, I64, LINE, Code, instruction
+from netassets.models.forest.compiling import ZERO, inner
+from netassets.models.forest.keys import values_of
+from netassets.models.forest.sorting import EXACT_LANES, sort_words
+from netassets.models.forest.workspace import Exact, Node, Source, copies_of, member, row_of
 
 NO_SPLIT = -1.0  # the gain of a candidate that is constant in the node
 
+_LEAST, _MOST = np.int32(-(2**31)), np.int32(2**31 - 1)
 _WORDS, _HALVES, _REALS = (ir.VectorType(kind, EXACT_LANES) for kind in (I64, I32, ir.DoubleType()))
 
 
-@instruction(types.int64)
-def _key(code: Code, first: Any, second: Any, row: Any, packed: Any) -> Any:
-    """A member's sum, as an integer of the same order, above its copies and class. Both zeros give 0."""
-    total = code.fadd(*(code.read(code.at(gene, row, 4), ir.FloatType()) for gene in (first, second)))
-    bits = code.bitcast(total, I32)
-    ordered = code.select(code.icmp_signed("<", bits, I32(0)), code.sub(I32(1 << 31), bits), bits)
-    return code.or_(code.shl(code.zext(ordered, I64), I64(32)), code.and_(packed, I64(0xFFFFFFFF)))
+@instruction(types.int32)
+def _ordered(code: Code, value: Any) -> Any:
+    """A float32 as an integer of the same order. Both zeros give 0."""
+    bits = code.bitcast(value, I32)
+    return code.select(code.icmp_signed("<", bits, I32(0)), code.sub(I32(1 << 31), bits), bits)
 
 
 @instruction(types.float64)
@@ -67,33 +68,76 @@ def _scan(code: Code, keys: Any, count: Any, weight: Any, positive: Any, gains: 
 
 
 @inner
-def gain_of(left: int, left_positive: int, weight: int, positive: int) -> float:
-    """The gain of one split, rounded just as the scan rounds it."""
-    excess = float(left_positive * weight - positive * left)
-    return excess * excess / float(left * (weight - left))
-
-
-@inner
 def pure_gain(node: Node) -> float:
-    """The gain of a split that parts the classes, which no other can beat."""
-    return gain_of(node.positive, node.positive, node.weight, node.positive)
+    """The gain of a split that parts the classes, which no other can beat. It is rounded as in the scan."""
+    excess = float(node.positive * (node.weight - node.positive))
+    return excess * excess / excess
 
 
 @inner
-def evaluate(features: Features, node: Node, exact: Exact, lanes: int) -> None:
-    """Find the gains and cuts of the first `lanes` candidates of the batch."""
-    values, edges, members, keys = features.values, features.edges, node.members, exact.keys
+def _key(total: int, packed: int) -> int:
+    return np.int64(total) << 32 | packed & 0xFFFFFFFF
+
+
+@inner
+def enter(source: Source, node: Node, feature: int, exact: Exact, lane: int) -> None:
+    """Put a candidate in a lane, with a key for each member."""
+    first, second = values_of(source, feature)
+    for i in range(node.size):
+        row = row_of(node.members[i])
+        exact.keys[i * EXACT_LANES + lane] = _key(_ordered(first[row] + second[row]), node.members[i])
+    exact.counts[lane] = node.size
+
+
+@inner
+def enter_window(
+    source: Source, node: Node, feature: int, window: tuple[float, float], exact: Exact, lane: int
+) -> None:
+    """Put in a lane a candidate whose best split is next to a sum in this window.
+
+    The members below the window are merged, class by class, at the highest of their sums, and those above
+    it at the lowest. Every split that is left is then a true one, with its true gain and threshold.
+    """
+    members, sums, (first, second) = node.members, exact.sums, values_of(source, feature)
+    # Three loops, so that the first can wait for much memory at once and the second can use vectors.
+    for i in range(node.size):
+        sums[i] = _ordered(first[row_of(members[i])] + second[row_of(members[i])])
+    low, high = _ordered(np.float32(window[0])), _ordered(np.float32(window[1]))
+    under, over, below, above = _LEAST, _MOST, 0, 0
+    for i in range(node.size):
+        copies = copies_of(members[i]) << 32 * (members[i] & 1)  # those of class 1 are counted 32 bits up
+        below, above = below + (copies if sums[i] < low else 0), above + (copies if sums[i] > high else 0)
+        under = max(under, sums[i] if sums[i] < low else _LEAST)
+        over = min(over, sums[i] if sums[i] > high else _MOST)
+    place = lane
+    for i in range(node.size):
+        exact.keys[place] = _key(sums[i], members[i])
+        place += EXACT_LANES * ((sums[i] >= low) & (sums[i] <= high))
+    for total, copies in ((under, below), (over, above)):
+        for label in range(2):
+            of_class = copies >> 32 * label & 0xFFFFFFFF
+            exact.keys[place] = member(np.int64(total), of_class, label)
+            place += EXACT_LANES * (of_class > 0)
+    exact.counts[lane] = place // EXACT_LANES
+
+
+@inner
+def evaluate(node: Node, exact: Exact, lanes: int) -> None:
+    """Find the gains and cuts of the first `lanes` lanes."""
+    rows = ZERO
     for lane in range(lanes):
-        feature = exact.batch[lane]
-        first, second = values[edges[feature, 0]], values[edges[feature, 1]]
-        for i in range(len(members)):
-            keys[i, lane] = _key(first, second, row_of(members[i]), members[i])
-    sort_words(keys, len(members))
-    _scan(keys, len(members), node.weight, node.positive, exact.gains, exact.cuts)
+        rows = max(rows, exact.counts[lane])
+    for lane in range(lanes):
+        for row in range(exact.counts[lane], rows):
+            exact.keys[row * EXACT_LANES + lane] = exact.keys[lane] & -(
+                1 << 32
+            )  # no copies: it changes no split
+    sort_words(exact.keys, rows)
+    _scan(exact.keys, rows, node.weight, node.positive, exact.gains, exact.cuts)
 
 
 @inner
 def threshold_of(exact: Exact, lane: int) -> float:
     """The midpoint of the values on either side of a lane's cut."""
-    cut = exact.cuts[lane]
-    return (_value(exact.keys[cut, lane]) + _value(exact.keys[cut + 1, lane])) / 2
+    place = exact.cuts[lane] * EXACT_LANES + lane
+    return (_value(exact.keys[place]) + _value(exact.keys[place + EXACT_LANES])) / 2

@@ -11,11 +11,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from netassets.core.errors import InputError
+from netassets.core.vectors import aligned
 from netassets.models.forest.compiling import read_only
-from netassets.models.forest.growing import grow_trees
-from netassets.models.forest.quantised import Quantised, codes_of
+from netassets.models.forest.growing import Training, grow_trees
+from netassets.models.forest.keys import write_recipes
+from netassets.models.forest.packing import largest_subtree, pack
+from netassets.models.forest.quantised import Quantised
 from netassets.models.forest.trees import Forest
-from netassets.models.forest.workspace import NODE, Features, workspace
+from netassets.models.forest.workspace import NODE, Source, room_for_codes, workspace
 
 # Room for the trees of one call of the kernel. It bounds memory, and the wait after Ctrl-C.
 _NODES_PER_CALL = 1 << 17
@@ -35,15 +38,24 @@ def _tickets(weights: np.ndarray) -> np.ndarray:
     return np.rint(weights / weights.max() * 2**32).astype(np.int64).cumsum()
 
 
-def _codes_to_read(data: Quantised, rows: np.ndarray, root_candidates: int) -> tuple[np.ndarray, np.ndarray]:
-    """Codes, and each sample's place in them. Leaving out the samples not in training spares every node
-    reading past them, but takes a copy, which only a large forest repays."""
-    genes, samples = data.values.shape
-    in_training = np.bincount(rows, minlength=samples) > 0
-    kept = int(in_training.sum())
-    if root_candidates * (samples - kept) < 2 * genes * kept:  # the two sides cost the same at about 1
-        return data.codes, np.arange(samples)
-    return codes_of(data, np.flatnonzero(in_training)), in_training.cumsum() - 1
+def _source(data: Quantised, edges: np.ndarray, blur: int) -> Source:
+    recipes = aligned((len(edges),), np.int64)
+    write_recipes(edges.view(np.uint32).ravel(), data.exponents, recipes)
+    return Source(recipes, len(edges), math.isqrt(len(edges)), blur, *data.by_sample.shape, *data[:4])
+
+
+def _training(source: Source, rows: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> Training:
+    """The samples are numbered by row and class, so that the order in which they came changes nothing."""
+    order = np.lexsort((y, rows))
+    rows, y = rows[order], y[order].astype(np.int64)
+    tickets = np.zeros(1, np.int64) if weights is None else _tickets(weights[order])
+    # The smaller class is packed first, as it is the rare one in most nodes.
+    distinct = np.flatnonzero(np.diff(rows, prepend=-1))
+    distinct = distinct[np.argsort(y[distinct] == (2 * y.sum() > len(y)), kind="stable")]
+    packed = room_for_codes(source, len(distinct))
+    pack(packed, source, rows[distinct] << 32)
+    numbers = np.argsort(packed.columns[rows], kind="stable")
+    return Training(packed, len(rows), (rows << 32 | y)[numbers], numbers, tickets, int(tickets[-1]))
 
 
 class _Grower:
@@ -73,26 +85,21 @@ class _Grower:
             raise InputError("A forest needs one or more training rows, and a class of 0 or 1 for each.")
         if trees < 1:
             raise InputError(f"A forest needs one or more trees, not {trees}.")
-        order = np.lexsort((y, rows))
-        self.rows, self.y = rows[order], y[order].astype(np.int64)
-        self.tickets = np.empty(0, np.int64) if weights is None else _tickets(weights[order])
         self.seed = int(seed) % 2**63
-        tries = math.isqrt(len(self.edges))
-        codes, columns = _codes_to_read(data, self.rows, trees * tries)
-        self.features = Features(
-            self.edges, tries, data.values, codes, data.by_sample, data.exponents, columns, blur
-        )
+        self.source = _source(data, self.edges, blur)
+        self.training = _training(self.source, rows, y, weights)
 
     def grow(self, trees: range, test_rows: np.ndarray, votes: np.ndarray) -> Iterator[Batch]:
         """Batches of trees. Each overwrites the one before."""
-        largest = 2 * len(self.rows)
-        work = workspace(self.features, len(self.rows), len(test_rows))
+        largest = 2 * self.training.size
+        work = workspace(
+            self.source, self.training.size, len(test_rows), largest_subtree(self.training.packed.stride)
+        )
         per_call = min(len(trees), _NODES_PER_CALL // largest + 1)
         nodes = np.empty(per_call * largest, NODE)
         for first in trees[::per_call]:
             sizes = np.empty(min(per_call, trees.stop - first), np.int64)
-            problem = self.features, self.rows, self.y, self.tickets, self.seed
-            grow_trees(*problem, first, sizes, nodes, test_rows, votes, work)
+            grow_trees(self.source, self.training, self.seed, first, sizes, nodes, test_rows, votes, work)
             yield sizes, nodes[: sizes.sum()]
 
     def whole_trees(self, trees: range) -> Iterator[Batch]:
@@ -147,6 +154,24 @@ def fit_forest(
     return grow_forest(data, edges, rows, y, trees, seed)[0]
 
 
+def add_votes(
+    data: Quantised,
+    edges: np.ndarray | None,
+    rows: np.ndarray,
+    y: np.ndarray,
+    test_rows: np.ndarray,
+    trees: range,
+    seed: int,
+    votes: np.ndarray,
+) -> None:
+    """Add these trees' leaf fractions for `test_rows` to `votes`, growing only the nodes that they reach."""
+    grower = _Grower(data, edges, rows, y, len(trees), seed)
+    test_rows = _numbers(test_rows, data.values.shape[1], "test rows").ravel()
+    assert votes.shape == test_rows.shape
+    for _ in grower.grow(trees, test_rows, votes):
+        pass
+
+
 def forest_scores(
     data: Quantised,
     edges: np.ndarray | None,
@@ -156,12 +181,9 @@ def forest_scores(
     trees: int,
     seed: int,
 ) -> np.ndarray:
-    """The probabilities that `fit_forest` would give `test_rows`, growing only the nodes that they reach."""
-    grower = _Grower(data, edges, rows, y, trees, seed)
-    test_rows = _numbers(test_rows, data.values.shape[1], "test rows").ravel()
-    votes = np.zeros(len(test_rows))
-    for _ in grower.grow(range(trees), test_rows, votes):
-        pass
+    """The probabilities that `fit_forest` would give `test_rows`."""
+    votes = np.zeros(np.size(test_rows))
+    add_votes(data, edges, rows, y, test_rows, range(trees), seed, votes)
     return votes / trees
 
 

@@ -1,22 +1,46 @@
 """Growing trees, depth first."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from netassets.models.forest.compiling import ZERO, inner, kernel
 from netassets.models.forest.drawing import random_below, random_bits
 from netassets.models.forest.exact import NO_SPLIT
-from netassets.models.forest.packing import pack, worth_packing
+from netassets.models.forest.keys import values_of
+from netassets.models.forest.packing import packed_into, worth_packing
+from netassets.models.forest.pointers import advanced, bare
 from netassets.models.forest.splitting import best_split
-from netassets.models.forest.workspace import Features, Growth, Node, Workspace, copies_of, member, row_of
+from netassets.models.forest.workspace import (
+    Growth,
+    Node,
+    Packed,
+    Source,
+    Workspace,
+    copies_of,
+    member,
+    row_of,
+)
+
+
+class Training(NamedTuple):
+    """The samples that a bootstrap draws from."""
+
+    packed: Packed
+    size: int
+    members: np.ndarray  # with no copies yet, in the order of their codes
+    numbers: np.ndarray  # by which the bootstrap draws each of these
+    tickets: np.ndarray  # by number, the running total of their chances
+    all_tickets: int  # 0 if all have the same chance
 
 
 @inner
-def _holder(tickets: np.ndarray, ticket: int) -> int:
-    """The sample that holds a ticket. `tickets` is the running total of the samples' tickets."""
-    low, high = ZERO, len(tickets) - 1
+def _holder(training: Training, ticket: int) -> int:
+    """The sample that holds a ticket."""
+    low, high = ZERO, training.size - 1
     while low < high:
         middle = (low + high) >> 1
-        if tickets[middle] > ticket:
+        if training.tickets[middle] > ticket:
             high = middle
         else:
             low = middle + 1
@@ -24,61 +48,63 @@ def _holder(tickets: np.ndarray, ticket: int) -> int:
 
 
 @inner
-def _bootstrap(rows: np.ndarray, y: np.ndarray, tickets: np.ndarray, seed: int, growth: Growth) -> int:
-    """Draw a tree's members, and return their number. With no `tickets`, all have the same chance."""
-    for i in range(len(rows)):
+def _bootstrap(training: Training, seed: int, growth: Growth) -> int:
+    """Draw a tree's members, and return their number."""
+    for i in range(training.size):
         growth.copies[i] = 0
-    if len(tickets):
-        for i in range(len(rows)):
-            growth.copies[_holder(tickets, random_below(seed, i + 1, tickets[-1]))] += 1
-    else:
-        for i in range(len(rows)):
-            growth.copies[random_below(seed, i + 1, len(rows))] += 1
+    for i in range(training.size):
+        if training.all_tickets:
+            growth.copies[_holder(training, random_below(seed, i + 1, training.all_tickets))] += 1
+        else:
+            growth.copies[random_below(seed, i + 1, training.size)] += 1
     count = 0
-    for i in range(len(rows)):
-        growth.members[count] = member(rows[i], growth.copies[i], y[i])
-        count += growth.copies[i] > 0
+    for i in range(training.size):
+        copies = growth.copies[training.numbers[i]]
+        growth.members[count] = training.members[i] | member(ZERO, copies, ZERO)
+        count += copies > 0
     return count
 
 
 @inner
-def _node_of(members: np.ndarray) -> Node:
+def _node_of(members: np.ndarray, size: int) -> Node:
     weight = positive = 0
-    for i in range(len(members)):
+    for i in range(size):
         weight += copies_of(members[i])
-        positive += copies_of(members[i]) * (members[i] & 1)
-    return Node(members, weight, positive)
+        positive += copies_of(members[i]) & -(members[i] & 1)
+    return Node(members, size, weight, positive, min(positive, weight - positive))
 
 
 @inner
 def _partition(
-    members: np.ndarray, first: np.ndarray, second: np.ndarray, threshold: float, spare: np.ndarray
+    members: np.ndarray,
+    start: int,
+    end: int,
+    genes: tuple[np.ndarray, np.ndarray],
+    threshold: float,
+    spare: np.ndarray,
 ) -> int:
-    """Move those who go left to the front, keeping the order on each side. Returns their number."""
-    left = right = np.uint64(0)
-    for i in range(len(members)):
+    """Move those who go left to the front, keeping the order on each side. Returns where the others start."""
+    left, right = start, 0
+    for i in range(start, end):
         packed = members[i]
-        goes_left = first[row_of(packed)] + second[row_of(packed)] <= threshold
+        goes_left = genes[0][row_of(packed)] + genes[1][row_of(packed)] <= threshold
         members[left] = spare[right] = packed  # writing both sides spares a branch that cannot be predicted
-        left += np.uint64(goes_left)
-        right += np.uint64(not goes_left)
+        left, right = left + goes_left, right + 1 - goes_left
     for moved in range(right):
         members[left + moved] = spare[moved]
-    return int(np.int64(left))
+    return left
 
 
 @inner
 def _push(pending: np.ndarray, depth: int, entry: tuple[int, int, int, int, int, int]) -> None:
     for i in range(len(entry)):
-        pending[depth, i] = entry[i]
+        pending[len(entry) * depth + i] = entry[i]
 
 
 @kernel
 def grow_trees(
-    features: Features,
-    rows: np.ndarray,
-    y: np.ndarray,
-    tickets: np.ndarray,
+    given_source: Source,
+    given_training: Training,
     seed: int,
     first_tree: int,
     sizes: np.ndarray,
@@ -91,40 +117,32 @@ def grow_trees(
 
     Given test rows, it adds their leaves' fractions to `votes` and grows only the nodes that they reach.
     """
-    members, queries, spare, pending = work.growth[1:]
-    edges, used = features.edges, 0
+    source, training, (search, room, growth) = bare(given_source), bare(given_training), bare(work)
+    _, members, queries, spare, pending = growth
+    used = 0
     for tree in range(len(sizes)):
         tree_seed = random_bits(random_bits(seed, 1), -1 - first_tree - tree)
         for i in range(len(test_rows)):
             queries[i] = member(test_rows[i], i, ZERO)  # a query has its place in `votes` for copies
         root, depth = used, ZERO
-        in_bag = _bootstrap(rows, y, tickets, tree_seed, work.growth)
+        in_bag = _bootstrap(training, tree_seed, growth)
         _push(pending, depth, (root, random_bits(tree_seed, -1), depth, in_bag, depth, len(test_rows)))
         used += 1
-        packed, packed_from = features, len(rows)
+        subtree, packed_from = room, training.size
         while depth >= 0:
-            top = pending[depth]
-            index, node_seed, start, end, query_start, query_end = (
-                top[0],
-                top[1],
-                top[2],
-                top[3],
-                top[4],
-                top[5],
-            )
-            depth -= 1
+            top, depth = advanced(pending, 6 * depth), depth - 1
+            index, node_seed, start, end = top[0], top[1], top[2], top[3]
+            query_start, query_end = top[4], top[5]
             if len(test_rows) and query_start == query_end:
                 continue
-            node, record = _node_of(members[start:end]), nodes[index]
-            gain, feature, threshold = NO_SPLIT, 0, 0.0
-            if 0 < node.positive < node.weight:
+            node, record = _node_of(advanced(members, start), end - start), nodes[index]
+            gain, feature, threshold = NO_SPLIT, ZERO, 0.0
+            if node.rare:
                 # The walk goes from the last members to the first, so it never returns to a packed subtree.
-                if start < packed_from and worth_packing(features, node, work.subtree):
-                    packed, packed_from = pack(features, node, work.subtree), start
-                source = packed if start >= packed_from else features
-                gain, feature, threshold = best_split(
-                    source, node, node_seed, work.candidates, work.screen, work.exact
-                )
+                if start < packed_from and worth_packing(source, training.packed, node, room):
+                    subtree, packed_from = packed_into(room, source, node.members, node.size), start
+                packed = subtree if start >= packed_from else training.packed
+                gain, feature, threshold = best_split(source, packed, node, node_seed, search)
             if gain == NO_SPLIT:
                 record.feature, record.left, record.importance = 0, 0, 0.0
                 record.value = node.positive / node.weight
@@ -133,11 +151,9 @@ def grow_trees(
                 continue
             record.feature, record.left, record.value = feature, used - index, threshold
             record.importance = gain / node.weight
-            first, second = features.values[edges[feature, 0]], features.values[edges[feature, 1]]
-            cut = start + _partition(node.members, first, second, threshold, spare)
-            query_cut = query_start + _partition(
-                queries[query_start:query_end], first, second, threshold, spare
-            )
+            genes = values_of(source, feature)
+            cut = _partition(members, start, end, genes, threshold, spare)
+            query_cut = _partition(queries, query_start, query_end, genes, threshold, spare)
             _push(pending, depth + 1, (used, random_bits(node_seed, -1), start, cut, query_start, query_cut))
             _push(pending, depth + 2, (used + 1, random_bits(node_seed, -2), cut, end, query_cut, query_end))
             depth += 2

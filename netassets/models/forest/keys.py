@@ -1,108 +1,140 @@
-"""Byte keys of a node's samples for a block of 64 candidates: a row a bootstrap copy, a lane a candidate.
+"""Byte keys of a node's samples, for a block of candidates.
 
-A key is the mean of the two genes' codes on the coarser gene's grid, rounded up. Keys that differ by
-two or more are therefore in the same order as the sums.
+A key is the mean of the two genes' codes on the coarser gene's grid, rounded up, less 128. Keys that
+differ by two or more are therefore in the same order as the sums.
 """
 
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 
-from netassets.models.forest.compiling import inner
-from netassets.models.forest.sorting import SPARE_ROWS
-from netassets.models.forest.vectors import I8, I16, I64, LINE, Code, instruction, prefetch
-from netassets.models.forest.workspace import GROUP, Candidates, Features, Node, Screen, copies_of, row_of
+from netassets.core.vectors import I8, I16, I64, Code, instruction
+from netassets.models.forest.compiling import inner, kernel
+from netassets.models.forest.layout import Extent
+from netassets.models.forest.pointers import advanced
+from netassets.models.forest.sorting import BLOCK
+from netassets.models.forest.workspace import AHEAD, CHUNK, GROUP, TILE, Layout, Packed, Screen, Source
+
+_CODES = ir.VectorType(I8, CHUNK)
+_GENE_BITS = 29
+_GENE_MASK = (1 << _GENE_BITS) - 1
 
 
-def _mean(code: Code, first: Any, second: Any) -> Any:
-    wide = ir.VectorType(I16, first.type.count)
-    total = code.add(code.add(code.zext(first, wide), code.zext(second, wide)), wide(1))
-    return code.trunc(code.lshr(total, wide(1)), first.type)
+@kernel
+def write_recipes(edges: np.ndarray, exponents: np.ndarray, recipes: np.ndarray) -> None:
+    """For each edge in one number: its coarser gene, its finer gene, and the shift between their grids."""
+    for edge in range(len(edges) // 2):
+        first, second = np.int64(edges[2 * edge]), np.int64(edges[2 * edge + 1])
+        finer = exponents[edges[2 * edge]] - exponents[edges[2 * edge + 1]]
+        swap = (first ^ second) & finer >> 63  # with no branch, since it could not be predicted
+        recipes[edge] = (min(abs(finer), 8) << _GENE_BITS | second ^ swap) << _GENE_BITS | first ^ swap
 
 
-def _shifted(code: Code, codes: Any, shift: Any, mask: Any) -> Any:
-    """Bytes shifted right. CPUs shift whole words, so the bits that cross over are masked off."""
-    words = ir.VectorType(I64, codes.type.count // 8)
-    moved = code.lshr(code.bitcast(codes, words), code.spread(shift, words.count))
-    return code.bitcast(code.and_(moved, code.spread(mask, words.count)), codes.type)
+@inner
+def genes_of(source: Source, feature: int) -> tuple[int, int]:
+    """The coarser and the finer gene."""
+    return source.recipes[feature] & _GENE_MASK, source.recipes[feature] >> _GENE_BITS & _GENE_MASK
+
+
+@inner
+def values_of(source: Source, feature: int) -> tuple[np.ndarray, np.ndarray]:
+    first, second = genes_of(source, feature)
+    return advanced(source.values, first * source.samples), advanced(source.values, second * source.samples)
 
 
 @instruction()
-def _tile(code: Code, codes: Any, column: Any, recipes: Any, tile: Any) -> None:
-    """The keys of 16 candidates for the 64 samples from `column` on, laid out as `_place_in_tile` says."""
-    kind = ir.VectorType(I8, code.register_bytes)
-    for offset in range(0, LINE, code.register_bytes):
-        origin, rows = code.at(code.at(codes, column), offset), []
-        for i in range(GROUP):
-            *genes, shift, mask = (code.read(code.at(recipes, 4 * i + part, 8), I64) for part in range(4))
-            coarse, fine = (code.read(code.at(origin, gene), kind) for gene in genes)
-            rows.append(_mean(code, coarse, _shifted(code, fine, shift, mask)))
-        for i, row in enumerate(code.transposed(rows)):
-            code.write(code.at(tile, i * LINE + offset), row)
-
-
-@inner
-def _place_in_tile(row: int) -> int:
-    return row % 16 * LINE + row % LINE // 16 * GROUP
+def _add_codes(
+    code: Code,
+    codes: Any,
+    stride: Any,
+    recipe: Any,
+    later: Any,
+    chunks: Any,
+    count: Any,
+    shuffles: Any,
+    targets: Any,
+    row: Any,
+) -> None:
+    """Write one candidate's vector in each tile, and start fetching the codes of a later candidate."""
+    coarse, fine, *wanted = (
+        code.at(codes, code.mul(code.and_(code.lshr(each, I64(bits)), I64(_GENE_MASK)), stride))
+        for each in (recipe, later)
+        for bits in (0, _GENE_BITS)
+    )
+    shift = code.lshr(recipe, I64(2 * _GENE_BITS))
+    # CPUs shift whole words, so the bits that cross from byte to byte are masked off.
+    wide, words = ir.VectorType(I16, CHUNK), ir.VectorType(I64, CHUNK // 8)
+    mask, shift = (
+        code.spread(code.trunc(code.lshr(I64(255), shift), I8), CHUNK),
+        code.spread(shift, words.count),
+    )
+    held = cgutils.alloca_once_value(code, _CODES(0))
+    with code.loop(count) as i:
+        column = code.index(chunks, i)
+        for gene in wanted:
+            code.prefetch(code.at(gene, column))
+        second = code.and_(
+            code.bitcast(code.lshr(code.read(code.at(fine, column), words), shift), _CODES), mask
+        )
+        total = code.add(code.zext(code.read(code.at(coarse, column), _CODES), wide), code.zext(second, wide))
+        keys = code.trunc(code.lshr(code.add(total, wide(1)), wide(1)), _CODES)
+        shuffle = code.read(code.at(shuffles, column), _CODES)
+        keys = code.select(
+            code.icmp_signed("<", shuffle, _CODES(0)), code.load(held), code.shuffled(keys, shuffle)
+        )
+        code.store(keys, held)
+        code.write(code.at(row, code.index(targets, i)), keys)
 
 
 @instruction()
-def _copy_group(code: Code, source: Any, start: Any, target: Any, place: Any) -> None:
-    code.write(code.at(target, place), code.read(code.at(source, start), ir.VectorType(I8, GROUP)))
+def _turn_tiles(code: Code, tiles: Any, count: Any) -> None:
+    kind = ir.VectorType(I8, min(code.register_bytes, CHUNK))
+    with code.loop(count) as i:
+        for offset in range(0, CHUNK, kind.count):
+            rows = [code.at(code.at(tiles, i, TILE), lane * CHUNK + offset) for lane in range(GROUP)]
+            for row, turned in zip(
+                rows, code.transposed([code.read(row, kind) for row in rows]), strict=True
+            ):
+                code.write(row, turned)
+
+
+@instruction()
+def _copy_rows(code: Code, tiles: Any, places: Any, count: Any, keys: Any, lane: Any) -> None:
+    kind, keys = ir.VectorType(I8, GROUP), code.at(keys, lane)
+    with code.loop(count) as row:
+        held = code.read(code.at(tiles, code.index(places, row)), kind)
+        code.write(code.at(keys, row, BLOCK), code.xor(held, kind(-128)))
 
 
 @inner
-def plan_rows(node: Node, columns: np.ndarray, screen: Screen) -> int:
-    """Give each bootstrap copy a row of keys: class 1 first, then spare rows for the sort, then class 0.
-
-    Returns the number of tiles, which are the lines of 64 samples that hold a member.
-    """
-    next_positive, next_negative = 0, node.positive + SPARE_ROWS
-    tiles = entries = 0
-    column = -1
-    for i in range(len(node.members)):
-        packed = node.members[i]
-        row, copies, label = columns[row_of(packed)], copies_of(packed), packed & 1
-        tiles += row & -LINE != column
-        column = row & -LINE
-        first = next_positive if label else next_negative
-        next_positive += copies * label
-        next_negative += copies * (1 - label)
-        for copy in range(copies):
-            screen.moves[entries + copy, 0] = _place_in_tile(row)
-            screen.moves[entries + copy, 1] = (first + copy) * LINE
-        entries += copies
-        screen.tiles[tiles - 1, 0], screen.tiles[tiles - 1, 1] = column, entries
-    return tiles
-
-
-@inner
-def write_recipes(features: Features, drawn: Candidates, start: int, end: int) -> None:
-    """Note for these candidates where their genes' codes start, and how to coarsen the finer gene's."""
-    edges, exponents, stride = features.edges, features.exponents, features.codes.shape[1]
-    for place in range(np.uint64(start), np.uint64(end)):
-        feature, recipe = np.uint64(drawn.features[place]), drawn.recipes[place]
-        first, second = np.uint32(edges[feature, 0]), np.uint32(edges[feature, 1])
-        finer = exponents[first] - exponents[second]
-        swap = np.uint64(finer < 0)  # as an index, since a branch could not be predicted
-        recipe[swap], recipe[swap ^ np.uint64(1)] = first * stride, second * stride
-        shift = min(abs(finer), 8)
-        recipe[2], recipe[3] = shift, (255 >> shift) * 0x0101010101010101
+def read_keys(
+    packed: Packed, recipes: np.ndarray, lanes: int, rare: int, layout: Layout, extent: Extent, screen: Screen
+) -> None:
+    """Fill the keys of the first `lanes` recipes. Memory, not arithmetic, sets the pace."""
+    for first in range(0, lanes, GROUP):
+        for lane in range(first, min(first + GROUP, lanes)):
+            row = advanced(screen.tiles, (lane - first) * CHUNK)
+            _add_codes(
+                packed.codes,
+                packed.stride,
+                recipes[lane],
+                recipes[lane + AHEAD],
+                layout.chunks,
+                extent.chunks,
+                layout.shuffles,
+                layout.targets,
+                row,
+            )
+        _turn_tiles(screen.tiles, extent.tiles)
+        _copy_rows(screen.tiles, layout.rare, rare, screen.rare, first)
+        _copy_rows(screen.tiles, layout.common, extent.commons, screen.common, first)
 
 
 @inner
-def read_keys(codes: np.ndarray, recipes: np.ndarray, lanes: int, screen: Screen, tiles: int) -> None:
-    """Fill the keys from whole cache lines of the genes' rows. Memory, not arithmetic, sets the pace."""
-    for lane in range(0, lanes, GROUP):
-        group, keys = recipes[lane:], screen.keys[0, lane:]
-        done = np.uint64(0)
-        for tile in range(tiles):
-            column, until = screen.tiles[tile, 0], np.uint64(screen.tiles[tile, 1])
-            for ahead in range(GROUP, 2 * GROUP):
-                prefetch(codes, group[ahead, 0] + column)
-                prefetch(codes, group[ahead, 1] + column)
-            _tile(codes, column, group, screen.tile)
-            for move in range(done, until):
-                _copy_group(screen.tile, screen.moves[move, 0], keys, screen.moves[move, 1])
-            done = until
+def sums_between(source: Source, feature: int, low: int, high: int) -> tuple[float, float]:
+    """Bounds on the sums of the samples whose keys are from `low` to `high`, with room for rounding."""
+    coarse, fine = genes_of(source, feature)
+    origin, step = source.origins[coarse] + source.origins[fine], source.steps[coarse]
+    return origin + (2 * (low + 128) - 2) * step, origin + (2 * (high + 128) + 3) * step

@@ -1,7 +1,8 @@
-"""Codes for the members of one subtree alone.
+"""Codes for some samples alone, gene after gene.
 
-A node reads every cache line of a gene that holds one of its members. Deep in a tree of many samples
-that is a line for each member; packed side by side, 64 members share one.
+A node reads every cache line of a gene that holds one of its members. So a forest packs its training
+samples, and deep in a tree of many samples, where each member would have a line to itself, a subtree packs
+its members again.
 """
 
 from typing import Any
@@ -9,51 +10,70 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from netassets.models.forest.compiling import inner
-from netassets.models.forest.vectors import I8, I64, LINE, Code, instruction, prefetch
-from netassets.models.forest.workspace import GROUP, Features, Node, Subtree, row_of
+from netassets.core.vectors import I8, I64, LINE, Code, instruction
+from netassets.models.forest.compiling import inner, kernel
+from netassets.models.forest.pointers import bare
+from netassets.models.forest.workspace import GROUP, Node, Packed, Source, row_of
 
 _MEMBERS_PER_NODE = 12  # roughly, in a subtree grown to purity
-_PACKING_COST = 3  # of a line, in lines read
+_PACKING_COST = 6  # of a line, in lines read
 
 
 @instruction()
-def _turn(code: Code, source: Any, starts: Any, gene: Any, target: Any, place: Any) -> None:
-    """Copy the codes of 16 samples for 64 genes from rows of samples to rows of genes."""
-    kind = ir.VectorType(I8, code.register_bytes)
-    samples = [code.at(code.at(source, gene), code.read(code.at(starts, i, 8), I64)) for i in range(GROUP)]
+def _turn(
+    code: Code,
+    source: Any,
+    genes: Any,
+    members: Any,
+    first: Any,
+    last: Any,
+    target: Any,
+    stride: Any,
+    gene: Any,
+) -> None:
+    """Copy the codes of 16 members for 64 genes from rows of samples to rows of genes."""
+    kind, samples = ir.VectorType(I8, code.register_bytes), []
+    for i in range(GROUP):
+        place = code.add(first, I64(i))
+        place = code.select(code.icmp_signed("<", place, last), place, last)
+        row = code.lshr(code.read(code.at(members, place, 8), I64), I64(32))
+        samples.append(code.at(code.at(source, gene), code.mul(row, genes)))
+        code.prefetch(code.at(samples[-1], LINE))
+    address = code.at(code.at(target, first), code.mul(gene, stride))
     for offset in range(0, LINE, code.register_bytes):
         turned = code.transposed([code.read(code.at(sample, offset), kind) for sample in samples])
-        address = code.at(code.at(target, place), code.add(gene, I64(offset)), LINE)
         for block in range(0, code.register_bytes, GROUP):
             for row in turned:
                 code.write(address, code.pick(row, row, range(block, block + GROUP)))
-                address = code.at(address, LINE)
+                address = code.at(address, stride)
+
+
+def largest_subtree(samples: int) -> int:
+    """The most members that a subtree may pack. Wider tables were slower."""
+    return min(samples // 3 // LINE, 32) * LINE
 
 
 @inner
-def worth_packing(features: Features, node: Node, subtree: Subtree) -> bool:
+def worth_packing(source: Source, training: Packed, node: Node, room: Packed) -> bool:
     """Whether the subtree under this node fits, and should spare more reading than its packing costs."""
-    count, genes = len(node.members), features.by_sample.shape[1]
-    packed_lines, spread_lines = (count + LINE - 1) // LINE, min(count // 2, features.codes.shape[1] // LINE)
-    rows_read = count // _MEMBERS_PER_NODE * features.tries * (1 + features.blur)
+    packed_lines, spread_lines = (node.size + LINE - 1) // LINE, min(node.size // 2, training.stride // LINE)
+    rows_read = node.size // _MEMBERS_PER_NODE * source.tries * (1 + source.blur)
     spared = rows_read * (spread_lines - packed_lines)
-    return packed_lines * LINE * genes <= subtree.codes.size and spared > _PACKING_COST * genes * packed_lines
+    return node.size <= room.stride and spared > _PACKING_COST * source.genes * packed_lines
 
 
 @inner
-def pack(features: Features, node: Node, subtree: Subtree) -> Features:
-    """The same features, with codes for this node's members alone: a line a gene for each 64 of them."""
-    members, genes = node.members, features.by_sample.shape[1]
-    for place in range(len(members)):
-        subtree.columns[row_of(members[place])] = (place & -LINE) * genes + place % LINE
-        subtree.starts[place] = np.int64(row_of(members[place])) * genes
-    for first in range(0, len(members), LINE):
-        for gene in range(0, genes, LINE):
-            for place in range(first, min(first + LINE, len(members)), GROUP):
-                starts = subtree.starts[place:]
-                for i in range(GROUP):
-                    prefetch(features.by_sample, starts[i] + gene + 2 * LINE)
-                _turn(features.by_sample, starts, gene, subtree.codes, first * genes + place - first)
-    edges, tries, values, _, by_sample, exponents, _, blur = features
-    return Features(edges, tries, values, subtree.codes, by_sample, exponents, subtree.columns, blur)
+def packed_into(room: Packed, source: Source, members: np.ndarray, count: int) -> Packed:
+    """The codes of these members, in their order."""
+    stride = count + LINE - 1 & -LINE
+    for place in range(count):
+        room.columns[row_of(members[place])] = place
+    for gene in range(0, source.genes, LINE):
+        for first in range(0, count, GROUP):
+            _turn(source.by_sample, source.genes, members, first, count - 1, room.codes, stride, gene)
+    return Packed(room.codes, stride, room.columns)
+
+
+@kernel
+def pack(room: Packed, source: Source, members: np.ndarray) -> None:
+    packed_into(bare(room), bare(source), bare(members), len(members))

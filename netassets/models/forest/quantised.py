@@ -1,28 +1,31 @@
 """Expression in the layouts that the forest reads."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
 
 from netassets.core.errors import InputError
-from netassets.models.forest.compiling import inner, kernel, read_only
-from netassets.models.forest.vectors import LINE, aligned
+from netassets.core.vectors import I64, LINE, Code, aligned, instruction
+from netassets.models.forest.compiling import kernel, read_only
 
 LARGEST = float(np.finfo(np.float32).max) / 2  # so that the sum of two values is finite
-_BLOCK = 128  # rows and columns transposed together, so that they stay in cache
+_STRIP = 256  # genes whose values are transposed together, so that their rows stay in cache
+_SQUARE = 16  # rows and columns that are transposed together: a cache line of each
 
 
 class Quantised(NamedTuple):
     """Exact values, and a byte for each that places it on its gene's grid.
 
-    A code is floor(value / 2**exponent), less the gene's lowest. Grids are powers of two so that a
-    shift moves a code to a coarser gene's grid with no further error.
+    A code is floor((value - origin) / step). Steps are powers of two so that a shift moves a code to a
+    coarser gene's grid with no further error.
     """
 
     values: np.ndarray  # genes x samples, float32
-    codes: np.ndarray  # genes x samples, each row padded to whole cache lines
-    by_sample: np.ndarray  # the same codes as samples x genes, padded likewise
-    exponents: np.ndarray  # int16, one a gene
+    by_sample: np.ndarray  # the codes as samples x genes, each row padded to whole cache lines
+    steps: np.ndarray  # these three have an item for each gene
+    origins: np.ndarray
+    exponents: np.ndarray  # of the steps
 
 
 def quantise(x: np.ndarray) -> Quantised:
@@ -41,48 +44,45 @@ def quantise(x: np.ndarray) -> Quantised:
         )
     # No grid is so fine that sums a step apart could round to the same float32.
     exponents = np.frexp(np.maximum((high - low) / 255, size * 2.0**-20 + 1e-44))[1].astype(np.int16)
-    scale = np.ldexp(1.0, -exponents)
-    samples, genes = x.shape
-    quantised = Quantised(
-        np.empty((genes, samples), np.float32),
-        aligned((genes, samples + -samples % LINE), np.uint8),
+    steps, (samples, genes) = np.ldexp(1.0, exponents), x.shape
+    lowest = np.floor(low / steps)
+    values, by_sample = (
+        aligned((genes, samples), np.float32),
         aligned((samples, genes + -genes % LINE), np.uint8),
-        exponents,
     )
-    _fill(read_only(x), scale, np.floor(low * scale), *quantised[:3])
-    return quantised
+    _fill(read_only(x), 1 / steps, lowest, values, by_sample)
+    return Quantised(values, by_sample, steps, lowest * steps, exponents)
 
 
-def codes_of(data: Quantised, rows: np.ndarray) -> np.ndarray:
-    """The codes of these samples alone, laid out as all the samples' are."""
-    padded = np.pad(rows, (0, -len(rows) % LINE))
-    return data.codes.take(padded, axis=1, out=aligned((len(data.codes), len(padded)), np.uint8), mode="clip")
-
-
-@inner
-def _code(value: float, scale: float, lowest: float) -> np.int32:
-    return np.int32(np.floor(value * scale) - lowest)
+@instruction()
+def _turn(code: Code, x: Any, genes: Any, values: Any, samples: Any, sample: Any, gene: Any) -> None:
+    """Transpose the square at this sample and gene, four rows and columns at a time."""
+    four = ir.VectorType(ir.FloatType(), 4)
+    x = code.at(x, code.add(code.mul(sample, genes), gene), 4)
+    values = code.at(values, code.add(code.mul(gene, samples), sample), 4)
+    with code.loop(I64(_SQUARE // 4)) as part:
+        source, target = code.at(x, part, 16), code.at(values, code.mul(part, samples), 16)
+        for first in range(0, _SQUARE, 4):
+            rows = [code.read(code.at(source, genes, 4 * (first + i)), four) for i in range(4)]
+            for i, row in enumerate(code.transposed(rows)):
+                code.write(code.at(code.at(target, samples, 4 * i), 4 * first), row)
 
 
 @kernel
 def _fill(
-    x: np.ndarray,
-    scale: np.ndarray,
-    lowest: np.ndarray,
-    values: np.ndarray,
-    codes: np.ndarray,
-    by_sample: np.ndarray,
+    x: np.ndarray, scale: np.ndarray, lowest: np.ndarray, values: np.ndarray, by_sample: np.ndarray
 ) -> None:
     samples, genes = x.shape
-    for first_gene in range(0, genes, _BLOCK):
-        for first in range(0, samples, _BLOCK):
-            for gene in range(np.uint64(first_gene), np.uint64(min(first_gene + _BLOCK, genes))):
-                for sample in range(np.uint64(first), np.uint64(min(first + _BLOCK, samples))):
-                    values[gene, sample] = x[sample, gene]
-    for gene in range(genes):
-        factor, offset = scale[gene], lowest[gene]
-        for sample in range(samples):
-            codes[gene, sample] = _code(values[gene, sample], factor, offset)
     for sample in range(samples):
         for gene in range(genes):
-            by_sample[sample, gene] = _code(x[sample, gene], scale[gene], lowest[gene])
+            by_sample[sample, gene] = np.int32(np.floor(x[sample, gene] * scale[gene]) - lowest[gene])
+    if min(samples, genes) < _SQUARE:
+        for gene in range(genes):
+            for sample in range(samples):
+                values[gene, sample] = x[sample, gene]
+        return
+    for first_gene in range(0, genes, _STRIP):
+        for sample in range(0, samples, _SQUARE):
+            for gene in range(first_gene, min(first_gene + _STRIP, genes), _SQUARE):
+                # The last squares overlap those before them.
+                _turn(x, genes, values, samples, min(sample, samples - _SQUARE), min(gene, genes - _SQUARE))

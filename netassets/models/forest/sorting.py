@@ -1,7 +1,7 @@
 """Sorting every lane of a table at once, by a bitonic network over runs of 16 rows.
 
-A row is one cache line: 64 byte keys or 8 keys of 64 bits. Every comparison leaves the larger key in
-the later row, so one run of largest keys can stand for all the runs that a power of two would need.
+A row is 32 byte keys or 8 keys of 64 bits. Every comparison leaves the larger key in the later row,
+so one run of largest keys can stand for all the runs that a power of two would need.
 """
 
 from collections.abc import Iterator
@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
+from netassets.core.vectors import I8, I64, Code, instruction
 from netassets.models.forest.compiling import inner
-from netassets.models.forest.vectors import I8, I64, LINE, Code, instruction
 
 Pairs = list[tuple[int, int]]
 
+BLOCK = 32  # candidates whose byte keys are sorted together
+EXACT_LANES = 8  # and whose exact keys are
 _RUN = 16
 SPARE_ROWS = 2 * _RUN
 
@@ -45,28 +47,31 @@ def _folder(size: int) -> Pairs:
     return [(row, size - 1 - row) for row in range(size // 2)] + _halver(size, size // 4)
 
 
-def _apply(code: Code, pairs: Pairs, key: ir.IntType, rows: list) -> None:
+def _size(row: ir.VectorType) -> int:
+    return row.count * row.element.width // 8
+
+
+def _apply(code: Code, pairs: Pairs, key: ir.VectorType, rows: list) -> None:
     """Order these pairs of rows, a register's width at a time, so that they fit in a narrow CPU too."""
-    kind = ir.VectorType(key, 8 * code.register_bytes // key.width)
-    sign = "u" if key == I8 else "s"
-    for offset in range(0, LINE, code.register_bytes):
+    kind = ir.VectorType(key.element, min(key.count, 8 * code.register_bytes // key.element.width))
+    for offset in range(0, _size(key), _size(kind)):
         held = [code.read(code.at(row, offset), kind) for row in rows]
         for i, j in pairs:
-            held[i], held[j] = (code.llvm(sign + which, held[i], held[j]) for which in ("min", "max"))
+            held[i], held[j] = (code.llvm(which, held[i], held[j]) for which in ("smin", "smax"))
         for row, value in zip(rows, held, strict=True):
             code.write(code.at(row, offset), value)
 
 
-def _within_run(pairs: Pairs, key: ir.IntType) -> Any:
+def _within_run(pairs: Pairs, key: ir.VectorType) -> Any:
     @instruction()
     def apply(code: Code, keys: Any, run: Any) -> None:
-        first = code.at(keys, run, _RUN * LINE)
-        _apply(code, pairs, key, [code.at(first, i, LINE) for i in range(_RUN)])
+        first = code.at(keys, run, _RUN * _size(key))
+        _apply(code, pairs, key, [code.at(first, i, _size(key)) for i in range(_RUN)])
 
     return apply
 
 
-def _across_runs(size: int, key: ir.IntType, *, fold: bool) -> Any:
+def _across_runs(size: int, key: ir.VectorType, *, fold: bool) -> Any:
     """An instruction that merges `size` runs, `step` apart: half from `lower` on and half from `upper` on."""
     pairs = _folder(size) if fold else _halver(size, size // 2)
 
@@ -74,16 +79,19 @@ def _across_runs(size: int, key: ir.IntType, *, fold: bool) -> Any:
     def apply(code: Code, keys: Any, lower: Any, upper: Any, step: Any, end: Any) -> None:
         runs = [code.add(first, code.mul(step, I64(i))) for first in (lower, upper) for i in range(size // 2)]
         runs = [code.select(code.icmp_signed("<", run, end), run, end) for run in runs]
-        starts = [code.at(keys, run, _RUN * LINE) for run in runs]
+        starts = [code.at(keys, run, _RUN * _size(key)) for run in runs]
         with code.loop(I64(_RUN)) as row:
             mirrored = code.sub(I64(_RUN - 1), row) if fold else row
-            rows = [code.at(start, row if 2 * i < size else mirrored, LINE) for i, start in enumerate(starts)]
+            rows = [
+                code.at(start, row if 2 * i < size else mirrored, _size(key))
+                for i, start in enumerate(starts)
+            ]
             _apply(code, pairs, key, rows)
 
     return apply
 
 
-def _lane_sort(key: ir.IntType, largest: int) -> Any:
+def _lane_sort(key: ir.VectorType) -> Any:
     sort_run, halve_run = (_within_run(pairs, key) for pairs in (_sorter(list(range(16))), _halver(16, 8)))
     fold2, fold4, fold8, fold16 = (_across_runs(size, key, fold=True) for size in (2, 4, 8, 16))
     halve4 = _across_runs(4, key, fold=False)
@@ -91,9 +99,7 @@ def _lane_sort(key: ir.IntType, largest: int) -> Any:
     @instruction()
     def pad(code: Code, keys: Any, first: Any, count: Any) -> None:
         with code.loop(count) as row:
-            code.write(
-                code.at(keys, code.add(first, row), LINE), ir.VectorType(key, 8 * LINE // key.width)(largest)
-            )
+            code.write(code.at(keys, code.add(first, row), _size(key)), key(2 ** (key.element.width - 1) - 1))
 
     @inner
     def sort_lanes(keys: np.ndarray, count: int) -> None:
@@ -132,5 +138,5 @@ def _lane_sort(key: ir.IntType, largest: int) -> Any:
     return sort_lanes
 
 
-sort_bytes = _lane_sort(I8, 255)
-sort_words = _lane_sort(I64, np.iinfo(np.int64).max)
+sort_bytes = _lane_sort(ir.VectorType(I8, BLOCK))
+sort_words = _lane_sort(ir.VectorType(I64, EXACT_LANES))

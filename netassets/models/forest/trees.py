@@ -8,6 +8,8 @@ from netassets.core.errors import InputError
 from netassets.core.storable import stored_as
 from netassets.models.forest.compiling import kernel, read_only
 
+_TREES_AT_ONCE = 256  # so that their nodes stay in cache from one sample to the next
+
 
 @stored_as("forest")
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,10 @@ class Forest:
         if x.ndim != 2 or x.shape[1] != self.n_genes:
             raise InputError(f"The forest was fitted on {self.n_genes} columns, but the shape is {x.shape}.")
         votes = np.zeros(len(x))
-        _vote(*map(read_only, (x, self.roots, self.genes, self.left, self.value)), votes)
+        x, *nodes = map(read_only, (x, self.genes, self.left, self.value))
+        for first in range(0, len(self.roots), _TREES_AT_ONCE):
+            roots = read_only(self.roots[first : first + _TREES_AT_ONCE])
+            _vote(x, roots, *nodes, votes, *np.empty((2, len(roots)), np.uint32))
         if np.isnan(votes).any():
             raise InputError(
                 f"Row {np.isnan(votes).argmax()} lacks a value that the forest reads. Impute it."
@@ -65,13 +70,24 @@ def _vote(
     left: np.ndarray,
     value: np.ndarray,
     votes: np.ndarray,
+    reached: np.ndarray,
+    walking: np.ndarray,
 ) -> None:
+    # The trees take their steps in turn, so that the CPU can begin one step before the last has ended.
     for sample in range(len(x)):
         for tree in range(len(roots)):
-            node = roots[tree]
-            while left[node]:
-                total = x[sample, genes[node, 0]] + x[sample, genes[node, 1]]
-                if np.isnan(total):
-                    votes[sample] = np.nan
-                node += left[node] + (total > value[node])
-            votes[sample] += value[node]
+            reached[tree], walking[tree] = roots[tree], tree
+        count, missing = len(roots), False
+        while count:
+            still = np.uint32(0)
+            for i in range(count):
+                tree = walking[i]
+                node = reached[tree]
+                total = x[sample, np.uint32(genes[node, 0])] + x[sample, np.uint32(genes[node, 1])]
+                splits = left[node] > 0
+                missing |= splits & np.isnan(total)
+                reached[tree], walking[still] = node + left[node] + (splits & (total > value[node])), tree
+                still = np.uint32(still + splits)
+            count = np.int64(still)
+        for tree in range(len(roots)):
+            votes[sample] += np.nan if missing else value[reached[tree]]

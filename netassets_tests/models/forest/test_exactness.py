@@ -77,12 +77,12 @@ def test_genes_beyond_sixteen_bits_equal_brute_force():
     check("none", 60, 70_000, 900, 0.4, seed=3)
 
 
-@pytest.mark.parametrize(("sort", "dtype"), [(sort_bytes, np.uint8), (sort_words, np.int64)])
-def test_lanes_are_sorted_at_every_length(sort, dtype):
+@pytest.mark.parametrize(("sort", "dtype", "lanes"), [(sort_bytes, np.int8, 32), (sort_words, np.int64, 8)])
+def test_lanes_are_sorted_at_every_length(sort, dtype, lanes):
     call = njit(lambda keys, count: sort(keys, count))
     rng, limits = np.random.default_rng(0), np.iinfo(dtype)
     for count in [*range(1, 600), 1023, 1025, 2500, 4097, 9000]:
-        shape = count + SPARE_ROWS + 1, 64 // np.dtype(dtype).itemsize
+        shape = count + SPARE_ROWS + 1, lanes
         keys = rng.integers(limits.min, limits.max, shape, dtype, endpoint=True)
         before = keys.copy()
         call(keys, count)
