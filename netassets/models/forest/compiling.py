@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from netassets.core import compiling, vectors
 
 # No kernel allocates, so none needs reference counts, which cost an atomic operation per array passed.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 # Numba would compile a function once more for each literal number that it is called with.
 ZERO: Any = np.int64(0)
@@ -21,9 +20,8 @@ _SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in _FILES))
 
 
 def inner(function: Callable) -> Any:
-    """Compile a function that only other kernels may call. Leaving out its Python wrapper saves time."""
-    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
-    return njit(**options)(function)
+    """Compile a function that only other kernels may call."""
+    return compiling.inner(function, **_OPTIONS)
 
 
 def kernel(function: Callable) -> Any:

@@ -141,7 +141,7 @@ def rule_out(
             lane, bit = lowest_bit(short), short & -short
             short ^= bit
             low, high, below, above = ranks[lane], ranks[BLOCK + lane], counts[lane], counts[BLOCK + lane]
-            next_low, next_high = np.int64(needed[below]), np.int64(needed[above])
+            next_low, next_high = needed[below], needed[above]
             if (next_low <= low) | (next_high <= high):
                 gain = max(
                     rich_gain(node, low + 1, np.int64(below)), rich_gain(node, high + 1, np.int64(above))

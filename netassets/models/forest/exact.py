@@ -76,7 +76,7 @@ def pure_gain(node: Node) -> float:
 
 @inner
 def _key(total: int, packed: int) -> int:
-    return np.int64(total) << 32 | packed & 0xFFFFFFFF
+    return int(np.int64(total)) << 32 | packed & 0xFFFFFFFF
 
 
 @inner

@@ -41,7 +41,19 @@ def _tickets(weights: np.ndarray) -> np.ndarray:
 def _source(data: Quantised, edges: np.ndarray, blur: int) -> Source:
     recipes = aligned((len(edges),), np.int64)
     write_recipes(edges.view(np.uint32).ravel(), data.exponents, recipes)
-    return Source(recipes, len(edges), math.isqrt(len(edges)), blur, *data.by_sample.shape, *data[:4])
+    tries, (samples, genes) = math.isqrt(len(edges)), data.by_sample.shape
+    return Source(
+        recipes,
+        len(edges),
+        tries,
+        blur,
+        samples,
+        genes,
+        data.values,
+        data.by_sample,
+        data.steps,
+        data.origins,
+    )
 
 
 def _training(source: Source, rows: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> Training:

@@ -113,6 +113,6 @@ def part_with(copies: int, whole: Extent, layout: Layout) -> Extent:
         ):  # a line ends
             tiles = layout.targets[last] // TILE + 1
             return Extent(
-                last + 1, tiles, np.int64(layout.commons_by[last]), whole.runs, whole.with_rare, False
+                last + 1, tiles, int(np.int64(layout.commons_by[last])), whole.runs, whole.with_rare, False
             )
     return whole

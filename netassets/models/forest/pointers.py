@@ -6,16 +6,17 @@ arrays of a search, that cost a tenth of a small forest's time.
 
 from typing import Any
 
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+intrinsic: Any = extending.intrinsic  # its annotations count the typing context as an argument
 
 
 def _bare_type(kind: Any) -> Any:
     if isinstance(kind, types.Array):
         return types.CPointer(kind.dtype)
     if isinstance(kind, types.BaseNamedTuple):
-        return types.BaseTuple.from_types([_bare_type(part) for part in kind], kind.instance_class)
+        return types.BaseTuple.from_types([_bare_type(part) for part in kind.types], kind.instance_class)
     return kind
 
 
@@ -23,7 +24,7 @@ def _bare_value(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.Array):
         return context.make_array(kind)(context, builder, value).data
     if isinstance(kind, types.BaseNamedTuple):
-        parts = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
+        parts = zip(kind.types, cgutils.unpack_tuple(builder, value), strict=True)
         return context.make_tuple(
             builder, _bare_type(kind), [_bare_value(context, builder, *p) for p in parts]
         )

@@ -88,6 +88,6 @@ def _vote(
                 missing |= splits & np.isnan(total)
                 reached[tree], walking[still] = node + left[node] + (splits & (total > value[node])), tree
                 still = np.uint32(still + splits)
-            count = np.int64(still)
+            count = int(np.int64(still))
         for tree in range(len(roots)):
             votes[sample] += np.nan if missing else value[reached[tree]]

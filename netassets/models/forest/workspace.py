@@ -155,13 +155,9 @@ def workspace(source: Source, samples: int, queries: int, subtree: int) -> Works
         np.zeros(2 * places, np.int64),
         np.arange(2 * places, dtype=np.uint32),
     )
-    layout = Layout(
-        *np.empty((6, chunks), np.uint32),
-        np.empty(2 * chunks, np.uint8),
-        aligned((chunks, CHUNK), np.int8),
-        *np.empty((3, samples + 4), np.uint32),
-        aligned((samples, GROUP), np.uint8),
-    )
+    by_chunk, by_row = np.empty((6, chunks), np.uint32), np.empty((3, samples + 4), np.uint32)
+    slots, shuffles = np.empty(2 * chunks, np.uint8), aligned((chunks, CHUNK), np.int8)
+    layout = Layout._make([*by_chunk, slots, shuffles, *by_row, aligned((samples, GROUP), np.uint8)])
     screen = Screen(
         aligned((chunks, TILE), np.uint8),
         aligned((samples + SPARE_ROWS, BLOCK), np.int8),
