@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,15 @@ class Joined:
     matrix: Matrix  # with genes in rows
     clinical: ClinicalTable  # indexed by the matrix's names; a sample may have several rows, or none
     spelling: dict[str, str]  # the clinical table's name for a sample, where that differs
+
+
+class Heading(IntEnum):
+    """What a column's heading says that it names, the likeliest to name the samples first."""
+
+    SAMPLES = 0
+    PATIENTS = 1
+    ID = 2
+    OTHER = 3
 
 
 class NameMatch(NamedTuple):
@@ -75,19 +85,22 @@ def name_columns(table: ClinicalTable, sample_column: str | None) -> list[pd.Ser
     """The columns that may hold names, those with a heading that says so first."""
     if sample_column and (named := table.find(sample_column)) is not None:
         return [named]
-    columns = sorted((column for _, column in table.cells.items()), key=_heading_rank)
+    columns = sorted((column for _, column in table.cells.items()), key=_heading)
     # Many ages or grades are the names of numbered samples, but those columns are full of repeats.
     return [
         each
         for each in columns
-        if _heading_rank(each) < 3 or (each.nunique() > 2 and not _are_numbers(each)) or _are_distinct(each)
+        if _heading(each) is not Heading.OTHER
+        or (each.nunique() > 2 and not _are_numbers(each))
+        or _are_distinct(each)
     ]
 
 
-def _heading_rank(column: pd.Series) -> int:
-    """0 for a heading that says samples, 1 for patients, 2 for `id`, and 3 for any other."""
+def _heading(column: pd.Series) -> Heading:
     key = column_key(str(column.name))
-    return 0 if key in SAMPLE_HEADINGS else 1 if PATIENT.fullmatch(key) else 2 if key == "id" else 3
+    if key in SAMPLE_HEADINGS:
+        return Heading.SAMPLES
+    return Heading.PATIENTS if PATIENT.fullmatch(key) else Heading.ID if key == "id" else Heading.OTHER
 
 
 def _are_numbers(names: pd.Series) -> bool:
@@ -125,7 +138,7 @@ def _join_tables(
     spelling: dict[str, str] = {}
     links = []
     # A table of samples comes first, since it leads to those of their patients.
-    pending = sorted(tables, key=lambda table: min(_heading_rank(each) for _, each in table.cells.items()))
+    pending = sorted(tables, key=lambda table: min(_heading(each) for _, each in table.cells.items()))
     while pending:
         known = [each[~each.index.duplicated()].reindex(samples) for each in (*rows.values(), held.cells)]
         found = ((table, *way) for table in pending for way in _routes_to(table, samples, known, entry))
@@ -160,9 +173,11 @@ def _routes_to(
     columns = [column for part in known for _, column in part.fillna("").items()]
     shared = [each for each in columns if column_key(str(each.name)) in headings - {""}]
     # Numbered samples are not the patients of the same numbers, if another table says whose they are.
-    of_patients = bool(candidates) and _heading_rank(candidates[0]) > 0 and not entry.sample_column
-    first = [each for each in shared if of_patients and _heading_rank(each) == 1]
-    last = [each for each in columns if _heading_rank(each) < 3 or each.name == "title"]
+    of_patients = (
+        bool(candidates) and _heading(candidates[0]) is not Heading.SAMPLES and not entry.sample_column
+    )
+    first = [each for each in shared if of_patients and _heading(each) is Heading.PATIENTS]
+    last = [each for each in columns if _heading(each) is not Heading.OTHER or each.name == "title"]
     last += [each for each in shared if not _are_numbers(each) and _are_distinct(each)]
     for link in (*first, None, *last):
         if matches := _name_matches(list(samples if link is None else link), candidates):
@@ -181,7 +196,7 @@ def _name_matches(names: list[str], candidates: list[pd.Series]) -> list[NameMat
             count = len(keys & their_keys)
             if count and 2 * count >= min(len(keys), len(their_keys)):
                 matches.append(NameMatch(count / len(keys), ours, theirs, column))
-                if count == len(keys) and _heading_rank(column) == 0:
+                if count == len(keys) and _heading(column) is Heading.SAMPLES:
                     break  # no later column could be preferred to it
         return [match for match in matches if match.share >= 0.9 * max(each.share for each in matches)]
 
@@ -200,15 +215,16 @@ def _name_matches(names: list[str], candidates: list[pd.Series]) -> list[NameMat
 
 def _unambiguous(table: ClinicalTable, matches: list[NameMatch], entry: CohortEntry) -> NameMatch:
     """The first match, unless it could be chance: numbers are in many columns, in any order."""
-    match, rank = matches[0], _heading_rank(matches[0].column)
+    match, heading = matches[0], _heading(matches[0].column)
     rivals = [
         each.column
         for each in matches[1:]
-        if rank > 0 and not each.theirs.map(patient_key).equals(match.theirs.map(patient_key))
+        if heading is not Heading.SAMPLES
+        and not each.theirs.map(patient_key).equals(match.theirs.map(patient_key))
     ]
     is_first = table.cells.columns[0] == match.column.name
-    unheaded = rank == 3 and not (
-        is_first and all(_heading_rank(each) == 3 for _, each in table.cells.items())
+    unheaded = heading is Heading.OTHER and not (
+        is_first and all(_heading(each) is Heading.OTHER for _, each in table.cells.items())
     )
     if rivals or (unheaded and _are_numbers(match.theirs) and not entry.sample_column):
         other = f"'{rivals[0].name}'" if rivals else "another"
@@ -230,7 +246,7 @@ def _rows_of(
     }
     pairs = [(sample, at) for sample, names in found.items() for name in names for at in positions[name]]
     used = [at for _, at in pairs]
-    if _heading_rank(match.column) > 0:
+    if _heading(match.column) is not Heading.SAMPLES:
         notes.add(
             source, "samples found by this column of the clinical table", [match.column.name], len(found)
         )
@@ -244,6 +260,7 @@ def _no_match(held: ClinicalTable, table: ClinicalTable, entry: CohortEntry, sou
     samples = held.cells.index
     theirs = next(iter(name_columns(table, entry.sample_column)), table.cells.iloc[:, 0])
     count = len(set(map(sample_key, theirs)).intersection(map(sample_key, samples)))
+    of_samples = _heading(theirs) is Heading.SAMPLES
     through = (
         " If it names patients, also list the table that gives each sample's patient, as in "
         f"`clinical: [{Path(table.place).name}, data_clinical_sample.txt]`."
@@ -251,5 +268,5 @@ def _no_match(held: ClinicalTable, table: ClinicalTable, entry: CohortEntry, sou
     return InputError(
         f"Cohort {source}: {count} of the {len(samples)} samples of {held.place} ({', '.join(samples[:3])}) "
         f"are in {table.place_of(theirs)} ({', '.join(theirs[:3])}). Give the samples the same names in both "
-        f"files, or name the right column with `sample_column:`.{through if _heading_rank(theirs) else ''}"
+        f"files, or name the right column with `sample_column:`.{'' if of_samples else through}"
     )
