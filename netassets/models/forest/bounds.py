@@ -14,10 +14,14 @@ from numba.core import cgutils
 
 from netassets.core.vectors import I32, I64, Code, instruction
 from netassets.models.forest.compiling import ZERO, inner
+from netassets.models.forest.keys import LOWEST_KEY
+from netassets.models.forest.layout import Block
 from netassets.models.forest.sorting import BLOCK
-from netassets.models.forest.workspace import BINS, GROUP, SPARE_NEEDS, Node, Screen, Shortlist
+from netassets.models.forest.workspace import BINS, GROUP, SPARE_NEEDS, Node, Screen, Search
 
 _ZERO_KEY = 130  # its place in `below`, which has room for keys a blur beyond either end
+# Adding these lanes in turn gives a vector's running totals. Lane 8 is a zero.
+_PREFIX_STEPS = (8, 0, 8, 2, 8, 4, 8, 6), (8, 8, 1, 1, 8, 8, 5, 5), (8, 8, 8, 8, 3, 3, 3, 3)
 
 
 class Floor(NamedTuple):
@@ -35,7 +39,7 @@ def no_floor(node: Node, needed: np.ndarray) -> Floor:
     for j in range(commons):
         needed[j] = 0
     needed[commons] = node.rare  # a side with all the common samples is never rich
-    return Floor(0.0, ZERO - 1, commons, ZERO + 0)
+    return Floor(0.0, ZERO - 1, commons, ZERO)
 
 
 @inner
@@ -77,11 +81,7 @@ def _accumulate(code: Code, histogram: Any, totals: Any) -> None:
     with code.loop(I64(BINS // kind.count)) as i:
         counts = code.read(code.at(histogram, i, 32), kind)
         code.write(code.at(histogram, i, 32), kind(0))
-        for lanes in (
-            (8, 0, 8, 2, 8, 4, 8, 6),
-            (8, 8, 1, 1, 8, 8, 5, 5),
-            (8, 8, 8, 8, 3, 3, 3, 3),
-        ):  # 8 is a zero
+        for lanes in _PREFIX_STEPS:
             counts = code.add(counts, code.pick(counts, kind(0), lanes))
         code.write(code.at(totals, i, 32), code.add(counts, code.load(carried)))
         code.store(code.add(code.load(carried), code.pick(counts, counts, [7] * 8)), carried)
@@ -109,8 +109,11 @@ def _bound_gain(
         k = np.int64(needed[0])
         while k < node.rare:
             key = screen.rare[(node.rare - 1 - k if high_side else k) * BLOCK + lane]
-            under, over = np.int64(below[key - blur + _ZERO_KEY]), np.int64(below[key + blur + 1 + _ZERO_KEY])
-            fewest, most = (commons - over, commons - under) if high_side else (under, over)
+            lower, higher = below[key - blur + _ZERO_KEY], commons - below[key + blur + 1 + _ZERO_KEY]
+            if high_side:
+                fewest, most = commons if key == LOWEST_KEY else higher, commons - lower
+            else:
+                fewest, most = max(lower, below[LOWEST_KEY + 1 + _ZERO_KEY]) + ZERO, commons - higher
             possible = rich_gain(node, k + 1, fewest) if needed[fewest] <= k else -1.0
             if possible >= max(floor, sure):
                 sure = max(sure, rich_gain(node, k + 1, most))
@@ -121,20 +124,11 @@ def _bound_gain(
 
 
 @inner
-def look_closely(
-    node: Node,
-    lane: int,
-    turn: int,
-    blur: int,
-    floor: Floor,
-    commons: int,
-    copies: np.ndarray,
-    screen: Screen,
-    shortlist: Shortlist,
-) -> Floor:
+def look_closely(node: Node, block: Block, lane: int, floor: Floor, search: Search) -> Floor:
     """Put a candidate on the shortlist, with its ceiling and window. Returns the new floor."""
-    _tally(lane, copies, commons, screen)
-    sure, ceiling, low, high = _bound_gain(node, screen, lane, blur, floor.gain)
+    screen, shortlist, turn = search.screen, search.shortlist, search.drawn.turns[block.start + lane]
+    _tally(lane, search.layout.copies, block.extent.commons, screen)
+    sure, ceiling, low, high = _bound_gain(node, screen, lane, block.blur, floor.gain)
     shortlist.ceilings[turn], shortlist.lowest[turn], shortlist.highest[turn] = ceiling, low, high
     place = floor.listed
     while place and shortlist.turns[place - 1] > turn:

@@ -15,9 +15,10 @@ from numba.core import cgutils
 from netassets.core.vectors import I8, I32, I64, Code, instruction, lowest_bit
 from netassets.models.forest.bounds import Floor, beats, look_closely, rich_gain
 from netassets.models.forest.compiling import inner
-from netassets.models.forest.layout import Extent
+from netassets.models.forest.keys import LOWEST_KEY
+from netassets.models.forest.layout import Block
 from netassets.models.forest.sorting import BLOCK, sort_bytes
-from netassets.models.forest.workspace import GROUP, Layout, Node, Screen, Shortlist
+from netassets.models.forest.workspace import GROUP, Layout, Node, Screen, Search
 
 _FIRST_RANK = 0.35  # as a share of the rare copies
 _KEYS, _COUNTS = ir.VectorType(I8, BLOCK), ir.VectorType(I32, BLOCK)
@@ -41,8 +42,10 @@ def _count(
     Returns a bit for each lane in which a count is less than `enough`.
     """
     blur = code.spread(code.trunc(blur, I8), BLOCK)
-    low = code.llvm("ssub.sat", code.read(limits, _KEYS), blur)
-    high = code.llvm("sadd.sat", code.read(code.at(limits, BLOCK), _KEYS), blur)
+    low, high = (code.read(code.at(limits, side, BLOCK), _KEYS) for side in (0, 1))
+    takes_all = code.icmp_signed("==", high, _KEYS(LOWEST_KEY))  # no sum is lower, so none is left out
+    low = code.llvm("smax", code.llvm("ssub.sat", low, blur), _KEYS(LOWEST_KEY + 1))
+    high = code.llvm("sadd.sat", high, blur)
     totals = [cgutils.alloca_once_value(code, _COUNTS(0)) for _ in range(2)]
     start = cgutils.alloca_once_value(code, I64(0))
     with code.loop(runs) as run:
@@ -60,23 +63,24 @@ def _count(
         for total, part in zip(totals, in_run, strict=True):
             code.store(code.add(code.load(total), code.zext(code.load(part), _COUNTS)), total)
         code.store(end, start)
-    for side, total in enumerate(totals):
-        code.write(code.at(counts, side, 4 * BLOCK), code.load(total))
-    fewer = code.llvm("smin", *map(code.load, totals))
-    short = code.icmp_signed("<", fewer, code.spread(code.trunc(enough, I32), BLOCK))
+    enough = code.spread(code.trunc(enough, I32), BLOCK)
+    below, above = code.load(totals[0]), code.select(takes_all, enough, code.load(totals[1]))
+    for side, total in enumerate((below, above)):
+        code.write(code.at(counts, side, 4 * BLOCK), total)
+    short = code.icmp_signed("<", code.llvm("smin", below, above), enough)
     return code.zext(code.bitcast(short, ir.IntType(BLOCK)), I64)
 
 
 @inner
-def _count_lanes(screen: Screen, layout: Layout, extent: Extent, blur: int, floor: Floor) -> int:
+def _count_lanes(block: Block, floor: Floor, layout: Layout, screen: Screen) -> int:
     return _count(
         screen.common,
         layout.copies,
         layout.runs,
-        extent.runs,
-        extent.commons,
+        block.extent.runs,
+        block.extent.commons,
         screen.limits,
-        blur,
+        block.blur,
         screen.counts,
         floor.enough,
     )
@@ -96,69 +100,43 @@ def _start_at(rank: int, last: int, screen: Screen) -> None:
 
 
 @inner
-def rule_out(
-    node: Node,
-    turns: np.ndarray,
-    lanes: int,
-    blur: int,
-    floor: Floor,
-    extent: Extent,
-    layout: Layout,
-    screen: Screen,
-    shortlist: Shortlist,
-) -> tuple[Floor, int]:
-    """Screen the candidates whose keys are at hand. `turns` are their places in the order of drawing.
+def _most_promising(node: Node, block: Block, floor: Floor, layout: Layout, screen: Screen) -> int:
+    """The lane with the fewest common copies beyond one rank of the rare ones."""
+    _start_at(int(node.rare * _FIRST_RANK), node.rare - 1, screen)
+    _count_lanes(block, floor, layout, screen)
+    best = 1 << 62
+    for lane in range(block.lanes):
+        best = min(best, min(screen.counts[lane], screen.counts[BLOCK + lane]) * BLOCK + lane)
+    return best & BLOCK - 1
 
-    With the whole node's keys, those that cannot be ruled out are looked at closely. With a part of them,
-    they stay in doubt. Returns the new floor, and a bit for each lane in doubt.
+
+@inner
+def rule_out(node: Node, block: Block, floor: Floor, search: Search) -> tuple[Floor, int]:
+    """Screen a block whose keys have been read. Returns the new floor, and a bit for each lane in doubt.
+
+    With the whole node's keys, the candidates that cannot be ruled out are looked at closely. With a part
+    of them, they stay in doubt.
     """
-    ranks, limits, counts, needed, last = (
-        screen.ranks,
-        screen.limits,
-        screen.counts,
-        screen.needed,
-        node.rare - 1,
-    )
+    layout, screen, last = search.layout, search.screen, node.rare - 1
+    ranks, limits, counts, needed = screen.ranks, screen.limits, screen.counts, screen.needed
     sort_bytes(screen.rare, node.rare)
-    waiting, in_doubt = (1 << lanes) - 1, 0
-    if extent.whole and not floor.gain:
-        # With no floor nothing is ruled out. So the lane that does best at one rank is looked at first.
-        _start_at(int(node.rare * _FIRST_RANK), last, screen)
-        _count_lanes(screen, layout, extent, blur, floor)
-        best = 1 << 62
-        for lane in range(lanes):
-            best = min(best, min(counts[lane], counts[BLOCK + lane]) * BLOCK + lane)
-        lane = best & BLOCK - 1
-        floor = look_closely(
-            node, lane, np.int64(turns[lane]), blur, floor, extent.commons, layout.copies, screen, shortlist
-        )
-        waiting ^= 1 << lane
+    waiting, in_doubt = (1 << block.lanes) - 1, 0
+    if block.extent.whole and not floor.gain:  # nothing is ruled out until there is a floor
+        lane = _most_promising(node, block, floor, layout, screen)
+        floor, waiting = look_closely(node, block, lane, floor, search), waiting ^ 1 << lane
     _start_at(min(needed[0], last), last, screen)
     while waiting:
-        short = waiting & _count_lanes(screen, layout, extent, blur, floor)
-        waiting = 0
+        short, waiting = waiting & _count_lanes(block, floor, layout, screen), 0
         while short:
             lane, bit = lowest_bit(short), short & -short
             short ^= bit
             low, high, below, above = ranks[lane], ranks[BLOCK + lane], counts[lane], counts[BLOCK + lane]
             next_low, next_high = needed[below], needed[above]
-            if (next_low <= low) | (next_high <= high):
-                gain = max(
-                    rich_gain(node, low + 1, np.int64(below)), rich_gain(node, high + 1, np.int64(above))
-                )
-                if beats(gain, np.int64(turns[lane]), floor):
-                    if extent.whole:
-                        floor = look_closely(
-                            node,
-                            lane,
-                            np.int64(turns[lane]),
-                            blur,
-                            floor,
-                            extent.commons,
-                            layout.copies,
-                            screen,
-                            shortlist,
-                        )
+            if (next_low <= low) | (next_high <= high):  # a side may have all the rare copies that it needs
+                gain = max(rich_gain(node, low + 1, below), rich_gain(node, high + 1, above))
+                if beats(gain, search.drawn.turns[block.start + lane], floor):
+                    if block.extent.whole:
+                        floor = look_closely(node, block, lane, floor, search)
                     else:
                         in_doubt |= bit
                     continue

@@ -29,6 +29,15 @@ class Extent(NamedTuple):
     whole: bool
 
 
+class Block(NamedTuple):
+    """Candidates that are screened together, one in each lane."""
+
+    start: int  # their first place in `Candidates`
+    lanes: int
+    blur: int  # as in `Source`
+    extent: Extent  # of the members whose keys are read
+
+
 @instruction()
 def _keep_all(code: Code, shuffles: Any, chunk: Any) -> None:
     code.write(code.at(shuffles, chunk, CHUNK), ir.VectorType(I8, CHUNK)(-1))

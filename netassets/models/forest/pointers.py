@@ -15,7 +15,7 @@ intrinsic: Any = extending.intrinsic  # its annotations count the typing context
 def _bare_type(kind: Any) -> Any:
     if isinstance(kind, types.Array):
         return types.CPointer(kind.dtype)
-    if isinstance(kind, types.BaseNamedTuple):
+    if isinstance(kind, types.NamedTuple | types.NamedUniTuple):
         return types.BaseTuple.from_types([_bare_type(part) for part in kind.types], kind.instance_class)
     return kind
 
@@ -23,7 +23,7 @@ def _bare_type(kind: Any) -> Any:
 def _bare_value(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.Array):
         return context.make_array(kind)(context, builder, value).data
-    if isinstance(kind, types.BaseNamedTuple):
+    if isinstance(kind, types.NamedTuple | types.NamedUniTuple):
         parts = zip(kind.types, cgutils.unpack_tuple(builder, value), strict=True)
         return context.make_tuple(
             builder, _bare_type(kind), [_bare_value(context, builder, *p) for p in parts]

@@ -17,8 +17,8 @@ _SQUARE = 16  # rows and columns that are transposed together: a cache line of e
 class Quantised(NamedTuple):
     """Exact values, and a byte for each that places it on its gene's grid.
 
-    A code is floor((value - origin) / step). Steps are powers of two so that a shift moves a code to a
-    coarser gene's grid with no further error.
+    A code is (value - origin) / step, rounded up, where the origin is the gene's lowest value. Steps are
+    powers of two so that a shift moves a code to a coarser gene's grid with no further error.
     """
 
     values: np.ndarray  # genes x samples, float32
@@ -45,13 +45,12 @@ def quantise(x: np.ndarray) -> Quantised:
     # No grid is so fine that sums a step apart could round to the same float32.
     exponents = np.frexp(np.maximum((high - low) / 255, size * 2.0**-20 + 1e-44))[1].astype(np.int16)
     steps, (samples, genes) = np.ldexp(1.0, exponents), x.shape
-    lowest = np.floor(low / steps)
     values, by_sample = (
         aligned((genes, samples), np.float32),
         aligned((samples, genes + -genes % LINE), np.uint8),
     )
-    _fill(read_only(x), 1 / steps, lowest, values, by_sample)
-    return Quantised(values, by_sample, steps, lowest * steps, exponents)
+    _fill(read_only(x), 1 / steps, low, values, by_sample)
+    return Quantised(values, by_sample, steps, low, exponents)
 
 
 @instruction()
@@ -75,7 +74,7 @@ def _fill(
     samples, genes = x.shape
     for sample in range(samples):
         for gene in range(genes):
-            by_sample[sample, gene] = np.int32(np.floor(x[sample, gene] * scale[gene]) - lowest[gene])
+            by_sample[sample, gene] = np.int32(np.ceil((x[sample, gene] - lowest[gene]) * scale[gene]))
     if min(samples, genes) < _SQUARE:
         for gene in range(genes):
             for sample in range(samples):

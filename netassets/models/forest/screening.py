@@ -11,8 +11,7 @@ from netassets.models.forest.counting import rule_out
 from netassets.models.forest.drawing import draw
 from netassets.models.forest.exact import pure_gain
 from netassets.models.forest.keys import read_keys
-from netassets.models.forest.layout import lay_out, part_with
-from netassets.models.forest.pointers import advanced
+from netassets.models.forest.layout import Block, lay_out, part_with
 from netassets.models.forest.sorting import BLOCK
 from netassets.models.forest.workspace import AHEAD, Candidates, Node, Packed, Search, Source
 
@@ -57,19 +56,10 @@ def screen_candidates(
             extent = part_with(int(max(_MARGIN * floor.enough, _LEAST_SHARE * commons)), whole, layout)
         else:
             break
-        read_keys(packed, advanced(drawn.recipes, start), end - start, node.rare, layout, extent, screen)
+        block = Block(start, end - start, source.blur, extent)
+        read_keys(packed, node, block, search)
         _look_up(source, drawn, looked_up, ahead)
-        floor, in_doubt = rule_out(
-            node,
-            advanced(drawn.turns, start),
-            end - start,
-            source.blur,
-            floor,
-            extent,
-            layout,
-            screen,
-            shortlist,
-        )
+        floor, in_doubt = rule_out(node, block, floor, search)
         while in_doubt:
             turn = drawn.turns[end_put_off] = start + lowest_bit(in_doubt)
             drawn.recipes[end_put_off] = drawn.recipes[turn]

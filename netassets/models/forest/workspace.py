@@ -153,7 +153,7 @@ def workspace(source: Source, samples: int, queries: int, subtree: int) -> Works
         np.empty(places, np.uint32),
         np.zeros(source.features // 64 + 1, np.int64),
         np.zeros(2 * places, np.int64),
-        np.arange(2 * places, dtype=np.uint32),
+        np.arange(2 * places, dtype=np.int64),
     )
     by_chunk, by_row = np.empty((6, chunks), np.uint32), np.empty((3, samples + 4), np.uint32)
     slots, shuffles = np.empty(2 * chunks, np.uint8), aligned((chunks, CHUNK), np.int8)

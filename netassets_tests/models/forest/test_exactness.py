@@ -20,6 +20,8 @@ DISTORTIONS = {
     "none": lambda x, rng: x,
     "ties": lambda x, rng: np.round(x),
     "mostly zeros": lambda x, rng: x * (x > 1),
+    "zeros on many scales": lambda x, rng: x * (x > 0) * 10.0 ** rng.uniform(-9, 2, x.shape[1]),
+    "low counts": lambda x, rng: np.log1p(rng.poisson(np.exp(x - 1))),
     "mostly constant": lambda x, rng: x * (np.arange(x.shape[1]) < 2),
     "wild values": _one_wild,
     "heavy tails": lambda x, rng: x**3,
@@ -62,7 +64,9 @@ def test_trees_equal_brute_force(distortion, samples, n_edges, share, seed):
     check(distortion, samples, 150, n_edges, share, seed)
 
 
-@pytest.mark.parametrize("distortion", ["none", "heavy tails", "scales", "offsets that round the sums"])
+@pytest.mark.parametrize(
+    "distortion", ["none", "low counts", "heavy tails", "scales", "offsets that round the sums"]
+)
 @pytest.mark.parametrize("n_edges", [0, 17_000])
 def test_large_noisy_nodes_with_close_rivals_equal_brute_force(distortion, n_edges):
     check(distortion, 1100, 400, n_edges, 0.3, seed=1, effect=0.05)
