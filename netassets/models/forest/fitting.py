@@ -66,8 +66,8 @@ def _training(source: Source, rows: np.ndarray, y: np.ndarray, weights: np.ndarr
     distinct = distinct[np.argsort(y[distinct] == (2 * y.sum() > len(y)), kind="stable")]
     packed = room_for_codes(source, len(distinct))
     pack(packed, source, rows[distinct] << 32)
-    numbers = np.argsort(packed.columns[rows], kind="stable")
-    return Training(packed, len(rows), (rows << 32 | y)[numbers], numbers, tickets, int(tickets[-1]))
+    _, first, places = np.unique(2 * packed.columns[rows] + y, return_index=True, return_inverse=True)
+    return Training(packed, (rows << 32 | y)[first], len(first), len(rows), places, tickets, int(tickets[-1]))
 
 
 class _Grower:

@@ -27,10 +27,11 @@ class Training(NamedTuple):
     """The samples that a bootstrap draws from."""
 
     packed: Packed
-    size: int
-    members: np.ndarray  # with no copies yet, in the order of their codes
-    numbers: np.ndarray  # by which the bootstrap draws each of these
-    tickets: np.ndarray  # by number, the running total of their chances
+    members: np.ndarray  # each distinct sample with no copies yet, in the order of their codes
+    distinct: int
+    size: int  # with the repeated samples
+    places: np.ndarray  # for each sample by the number that a bootstrap draws, its place in `members`
+    tickets: np.ndarray  # and the running total of their chances
     all_tickets: int  # 0 if all have the same chance
 
 
@@ -50,18 +51,18 @@ def _holder(training: Training, ticket: int) -> int:
 @inner
 def _bootstrap(training: Training, seed: int, growth: Growth) -> int:
     """Draw a tree's members, and return their number."""
-    for i in range(training.size):
-        growth.copies[i] = 0
+    for place in range(training.distinct):
+        growth.copies[place] = 0
     for i in range(training.size):
         if training.all_tickets:
-            growth.copies[_holder(training, random_below(seed, i + 1, training.all_tickets))] += 1
+            number = _holder(training, random_below(seed, i + 1, training.all_tickets))
         else:
-            growth.copies[random_below(seed, i + 1, training.size)] += 1
+            number = random_below(seed, i + 1, training.size)
+        growth.copies[training.places[number]] += 1
     count = 0
-    for i in range(training.size):
-        copies = growth.copies[training.numbers[i]]
-        growth.members[count] = training.members[i] | member(ZERO, copies, ZERO)
-        count += copies > 0
+    for place in range(training.distinct):
+        growth.members[count] = training.members[place] | member(ZERO, growth.copies[place], ZERO)
+        count += growth.copies[place] > 0
     return count
 
 
