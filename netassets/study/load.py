@@ -30,7 +30,13 @@ def load_study(path: Path, expand: Callable[[Cohorts], Cohorts] = dict) -> Study
 
 def study_from_settings(settings: dict[str, Any]) -> Study:
     """A study from its file's keys as Python values. Paths start from the working folder."""
-    return _validated(dict(settings), Path.cwd(), dict, lambda place: ".".join(place) or "The settings")
+    return _validated(dict(settings), Path.cwd(), dict, _dotted)
+
+
+def _dotted(place: tuple[str, ...]) -> str:
+    """Pydantic adds the member of a union that it tried, such as `constrained-int` or `literal['auto']`."""
+    keys = [key for key in place if not key.startswith(("constrained-", "literal["))]
+    return ".".join(keys) or "The settings"
 
 
 def _validated(

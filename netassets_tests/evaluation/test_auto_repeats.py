@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from netassets.core.errors import InputError
 from netassets.evaluation.auto_repeats import effective_patients, repeats_for
 from netassets.simulation.toy import toy_dataset
 from netassets.stats.metrics import auc
 from netassets.study.defaults import Shape, fill_in
+from netassets.study.load import study_from_settings
 from netassets_tests.evaluation.test_cross_validation import job_of
 
 SHAPE = Shape(["a", "b"], ["ppi"], has_covariates=False)
@@ -51,3 +53,9 @@ def test_only_a_stage_that_is_left_out_gets_auto(written, main, transfer):
     filled = fill_in(written, SHAPE)
     assert filled["experiments"]["main"].get("repeats") == main
     assert filled["transfer"].get("repeats") == transfer
+
+
+def test_a_wrong_value_is_told_both_forms():
+    cohorts = {"a": {"expression": "a.tsv", "clinical": "b.tsv"}}
+    with pytest.raises(InputError, match=r"(?m)^repeats: This should be a whole number, or 'auto'\.$"):
+        study_from_settings({"name": "a", "cohorts": cohorts, "networks": {}, "repeats": "many"})
