@@ -30,8 +30,8 @@ class EdgeEstimator(ExpressionEstimator):
         self.kept_edges_: np.ndarray | None = None
         if self.edges is not None:
             numbers = _columns_of_ends(self.edges, x.shape[1], self.columns_)
-            self.kept_edges_ = (numbers != ABSENT).all(axis=1)
-            self.edges_ = numbers[self.kept_edges_].astype(np.int32)
+            self.kept_edges_ = (numbers[:, 0] != ABSENT) & (numbers[:, 1] != ABSENT)
+            self.edges_ = numbers.compress(self.kept_edges_, axis=0).astype(np.int32)
         return x
 
     def _for_given_edges(self, of_kept: np.ndarray) -> np.ndarray:
@@ -62,6 +62,8 @@ def edge_ends(network: Any) -> np.ndarray:
 
 def column_numbers(ends: np.ndarray, n_genes: int) -> np.ndarray:
     """Edges that are written as column numbers. One past the end shows that the columns have moved."""
+    if ends.dtype.kind in "iu" and ends.min(initial=0) >= 0 and ends.max(initial=0) < n_genes:
+        return ends.astype(np.intp)
     numbers = pd.RangeIndex(n_genes).get_indexer(ends.ravel())
     if (numbers == ABSENT).any():
         raise InputError(
