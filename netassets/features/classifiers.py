@@ -30,7 +30,7 @@ from netassets.features.hazard import Hazard, follow_up
 from netassets.models.cox import fit_ridge_cox
 from netassets.models.cox_lasso import fit_cox_lasso
 from netassets.models.dlda import fit_dlda
-from netassets.models.forest import Quantised, fit_forest, forest_scores, quantise
+from netassets.models.forest import Quantised, add_votes, fit_forest, quantise
 from netassets.models.lasso import fit_lasso
 from netassets.models.svm import fit_svm
 from netassets.models.svm_rbf import fit_svm_rbf
@@ -78,15 +78,19 @@ def score_rows(
 
 
 def forest_scores_of(selection: Selection, training: Training, trees: int, test: np.ndarray) -> np.ndarray:
-    """Several methods hold the forest on all genes, or on all edges. That one is grown once for them."""
+    """Several methods hold the forest on all genes, or on all edges. Its trees are grown once for them.
 
-    def grow() -> np.ndarray:
+    A smaller forest is the first trees of a larger one, which goes on from its votes.
+    """
+    whole = selection.table is training.patients.x and selection.edges is training.edges
+    by_size: dict[int, np.ndarray] = training.fits(("votes", digest_of(test)), dict) if whole else {}
+    grown = max((size for size in list(by_size) if size <= trees), default=0)  # another thread may add to it
+    votes = by_size[grown].copy() if grown else np.zeros(len(test))
+    if grown < trees:
         sample = quantised(selection.table, selection.table_memo), selection.edges, training.rows, training.y
-        return forest_scores(*sample, test, trees, training.seed)
-
-    if selection.table is training.patients.x and selection.edges is training.edges:
-        return training.fits(("forest", trees, digest_of(test)), grow)
-    return grow()
+        add_votes(*sample, test, range(grown, trees), training.seed, votes)
+        by_size[trees] = votes
+    return votes / trees
 
 
 def forest(selection: Selection, training: Training, size: ForestSize) -> Any:

@@ -38,8 +38,8 @@ def test_other_outcomes_on_the_same_matrix_share_no_fit():
 @pytest.mark.parametrize(
     ("module", "work", "first", "second", "its_own"),
     [
-        (classifiers, "forest_scores", "ppi_edge", "combined", 1),
-        (classifiers, "forest_scores", "gene", "clinical_plus_gene", 5),
+        (classifiers, "add_votes", "ppi_edge", "combined", 1),
+        (classifiers, "add_votes", "gene", "clinical_plus_gene", 5),
         (signature, "_best_size", "signature", "random_signature", 0),
     ],
 )
@@ -50,3 +50,18 @@ def test_a_common_part_is_fitted_once_a_fold(monkeypatch, module, work, first, s
         calls.clear()
         job_of(data, features=[name], **SETTINGS).units[0].call(data)
     assert len(calls) == its_own * SETTINGS["folds"]
+
+
+def test_a_larger_forest_goes_on_from_a_smaller_one_and_scores_as_it_does_alone(monkeypatch):
+    data, grown, real = toy_dataset(samples=60, genes=30), set(), classifiers.add_votes
+    data.x[30:] = data.x[:30]  # leaves of both classes, whose fractions round by the order of adding
+    forests = [{"name": f"rf{trees}", "type": "rf", "trees": trees} for trees in (10, 20, 50)]
+
+    def largest(data, listed):
+        units = job_of(data, features=["ppi_edge"], classifiers=listed).units
+        return [unit.call(data) for unit in units[: 3 * len(listed)]][-1]["scores"]
+
+    alone = largest(replace(data, memo=Memo()), forests[-1:])
+    monkeypatch.setattr(classifiers, "add_votes", lambda *given: grown.add(given[5]) or real(*given))
+    np.testing.assert_array_equal(largest(data, forests), alone)
+    assert grown == {range(10), range(10, 20), range(20, 50)}
