@@ -125,7 +125,7 @@ class _Grower:
             of_tree = np.add.reduceat(nodes["importance"], sizes.cumsum() - sizes)
             shares = nodes["importance"] / np.where(of_tree > 0, of_tree, 1).repeat(sizes)
             np.add.at(total, nodes["feature"], shares)
-        return total / (total.sum() or 1)
+        return np.divide(total, total.sum() or 1, out=total)
 
 
 def grow_forest(

@@ -92,3 +92,21 @@ def test_lanes_are_sorted_at_every_length(sort, dtype, lanes):
         call(keys, count)
         assert np.array_equal(keys[:count], np.sort(before[:count], axis=0))
         assert np.array_equal(keys[-1], before[-1])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_with_hundreds_of_copies_in_both_classes_equal_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    x, edges = rng.standard_normal((70, 100)).astype(np.float32), rng.integers(100, size=(2000, 2))
+    rows = np.sort(rng.zipf(1.3, 3000) % 70)
+    y = (rng.random(3000) < rng.beta(0.3, 0.7, 70)[rows]).astype(int)
+    y = y[np.lexsort((y, rows))]
+    table = (x[:, edges[:, 0]] + x[:, edges[:, 1]])[rows]
+    forest = fit_forest(quantise(x), edges, rows, y, 1, seed)
+    assert_same_tree(forest, 0, reference.tree(table, y, seed, 0), edges)
+
+
+@pytest.mark.parametrize("distortion", ["none", "low counts"])
+def test_a_small_class_among_many_samples_equals_brute_force(distortion):
+    """Most candidates are then ruled out on a part of the larger class."""
+    check(distortion, 1500, 3000, 30_000, 0.02, seed=4, effect=0.05)

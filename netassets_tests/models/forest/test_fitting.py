@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 from netassets.core.errors import InputError
-from netassets.models.forest import fit_forest, forest_importances, forest_scores, grow_forest, quantise
+from netassets.models.forest import (
+    add_votes,
+    fit_forest,
+    forest_importances,
+    forest_scores,
+    grow_forest,
+    quantise,
+)
 
 RNG = np.random.default_rng(0)
 X = RNG.standard_normal((260, 90)).astype(np.float32)
@@ -14,7 +21,7 @@ TRAIN, TEST = np.split(RNG.permutation(260), [180])
 
 
 @pytest.mark.parametrize("edges", [EDGES, None])
-@pytest.mark.parametrize("trees", [3, 800])  # the larger takes several calls, on a copy of the training codes
+@pytest.mark.parametrize("trees", [3, 800])  # the larger takes several calls
 def test_scoring_while_growing_equals_scoring_stored_trees(edges, trees):
     data = quantise(X)
     stored = fit_forest(data, edges, TRAIN, Y[TRAIN], trees, 5).probability(X)
@@ -131,3 +138,10 @@ def test_damaged_trees_are_refused():
 def test_a_larger_forest_begins_with_the_smaller_one():
     small, large = (fit_forest(quantise(X), EDGES, TRAIN, Y[TRAIN], trees, 0) for trees in (10, 400))
     assert np.array_equal(large.value[: large.roots[10]], small.value)
+
+
+def test_votes_can_be_added_a_few_trees_at_a_time():
+    fold, votes = (quantise(X), EDGES, TRAIN, Y[TRAIN], TEST), np.zeros(len(TEST))
+    for trees in (range(7), range(7, 30)):
+        add_votes(*fold, trees, 4, votes)
+    assert np.array_equal(votes / 30, forest_scores(*fold, 30, 4))
