@@ -56,7 +56,7 @@ def rich_gain(node: Node, rare: int, common: int) -> float:
 
 
 @inner
-def _set_needs(node: Node, floor: float, needed: np.ndarray, enough: int) -> int:
+def set_needs(node: Node, floor: float, needed: np.ndarray, enough: int) -> int:
     """Bring the first `enough` items of `needed` up to this floor; the others ask for too much already.
 
     An item is the larger root of a quadratic, with an allowance for rounding. Returns the new `enough`.
@@ -68,7 +68,7 @@ def _set_needs(node: Node, floor: float, needed: np.ndarray, enough: int) -> int
         j = min(np.float32(np.int32(i)), commons)
         side = (two * j * commons + gain + np.sqrt(gain * (gain + two * two * j * (commons - j)))) * scale
         least = min(side - j - allowance, rare) if np.int32(i) < np.int32(enough) else rare
-        needed[i] = np.int32(least)
+        needed[i] = np.int32(max(least, np.float32(0)))
         short = np.int32(max(short, np.int32(i + 1) if least < rare else np.int32(0)))
     return int(np.int64(short))
 
@@ -136,5 +136,5 @@ def look_closely(node: Node, block: Block, lane: int, floor: Floor, search: Sear
         place -= 1
     shortlist.turns[place] = turn
     if beats(sure, turn, floor):
-        return Floor(sure, turn, _set_needs(node, sure, screen.needed, floor.enough), floor.listed + 1)
+        return Floor(sure, turn, set_needs(node, sure, screen.needed, floor.enough), floor.listed + 1)
     return Floor(floor.gain, floor.turn, floor.enough, floor.listed + 1)

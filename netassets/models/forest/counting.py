@@ -20,7 +20,7 @@ from netassets.models.forest.layout import Block
 from netassets.models.forest.sorting import BLOCK, sort_bytes
 from netassets.models.forest.workspace import GROUP, Layout, Node, Screen, Search
 
-_FIRST_RANK = 0.35  # as a share of the rare copies
+_FIRST_RANK = 0.35  # where `_most_promising` compares the lanes, as a share of the rare copies
 _KEYS, _COUNTS = ir.VectorType(I8, BLOCK), ir.VectorType(I32, BLOCK)
 
 

@@ -179,7 +179,7 @@ def add_votes(
     """Add these trees' leaf fractions for `test_rows` to `votes`, growing only the nodes that they reach."""
     grower = _Grower(data, edges, rows, y, len(trees), seed)
     test_rows = _numbers(test_rows, data.values.shape[1], "test rows").ravel()
-    assert votes.shape == test_rows.shape
+    assert votes.shape == test_rows.shape and trees.step == 1
     for _ in grower.grow(trees, test_rows, votes):
         pass
 

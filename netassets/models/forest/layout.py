@@ -40,6 +40,7 @@ class Block(NamedTuple):
 
 @instruction()
 def _keep_all(code: Code, shuffles: Any, chunk: Any) -> None:
+    """Set a chunk's shuffle to -1 throughout, which leaves each slot as it is."""
     code.write(code.at(shuffles, chunk, CHUNK), ir.VectorType(I8, CHUNK)(-1))
 
 
@@ -116,12 +117,8 @@ def lay_out(node: Node, packed: Packed, layout: Layout) -> Extent:
 def part_with(copies: int, whole: Extent, layout: Layout) -> Extent:
     """The first chunks, with all the rare members and so many common copies, or else the whole."""
     for last in range(whole.with_rare - 1, int(_WORTHWHILE * whole.chunks)):
-        if (
-            layout.copies_by[last] >= max(copies, 1)
-            and layout.chunks[last] ^ layout.chunks[last + 1] != CHUNK
-        ):  # a line ends
-            tiles = layout.targets[last] // TILE + 1
-            return Extent(
-                last + 1, tiles, int(np.int64(layout.commons_by[last])), whole.runs, whole.with_rare, False
-            )
+        ends_a_line = layout.chunks[last] ^ layout.chunks[last + 1] != CHUNK
+        if ends_a_line and layout.copies_by[last] >= max(copies, 1):
+            tiles, commons = layout.targets[last] // TILE + 1, int(np.int64(layout.commons_by[last]))
+            return Extent(last + 1, tiles, commons, whole.runs, whole.with_rare, False)
     return whole

@@ -29,7 +29,10 @@ class Quantised(NamedTuple):
 
 
 def quantise(x: np.ndarray) -> Quantised:
-    """Prepare samples x columns values for any number of forests. No row affects another's part in them."""
+    """Prepare samples x columns values for any number of forests.
+
+    Rows that a forest does not train on change its time, never its trees.
+    """
     with np.errstate(over="ignore"):
         x = np.ascontiguousarray(x, np.float32)
     if x.ndim != 2 or not x.size:

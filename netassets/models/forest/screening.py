@@ -15,8 +15,9 @@ from netassets.models.forest.layout import Block, lay_out, part_with
 from netassets.models.forest.sorting import BLOCK
 from netassets.models.forest.workspace import AHEAD, Candidates, Node, Packed, Search, Source
 
-_MARGIN = 1.6  # on the common copies that would just be enough
-_LEAST_SHARE = 0.25  # of the common copies; with fewer, too many rare samples lie beyond them all
+# A part holds this many times the common copies that rule a side out, since not all will be on it.
+_MARGIN = 1.6
+_LEAST_SHARE = 0.25  # and at least this share of them; with fewer, too many rare samples lie beyond them all
 _PUT_OFF = 16  # so many candidates are worth a block of their own
 
 

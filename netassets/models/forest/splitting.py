@@ -51,11 +51,8 @@ def best_split(
         evaluate(node, exact, lanes)
         for lane in range(lanes):
             if exact.gains[lane] > gain and (tried <= tries or gain == NO_SPLIT):
-                gain, feature, threshold = (
-                    exact.gains[lane],
-                    drawn.features[turns[lane]],
-                    threshold_of(exact, lane),
-                )
+                gain, feature = exact.gains[lane], drawn.features[turns[lane]]
+                threshold = threshold_of(exact, lane)
         place += lanes
     if tried > tries:
         for word in range(source.features // 64 + 1):

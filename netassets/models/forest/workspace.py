@@ -14,7 +14,7 @@ from netassets.models.forest.sorting import BLOCK, EXACT_LANES, SPARE_ROWS
 CHUNK = 32  # neighbouring samples whose codes are one vector
 GROUP = 16  # rows of bytes that are transposed together
 TILE = GROUP * CHUNK
-AHEAD = 4  # so many candidates before their turn, codes are asked for
+AHEAD = 4  # a candidate's codes are prefetched this many turns early
 BINS = 264  # one for each key, and for those a blur beyond either end
 SPARE_NEEDS = 32  # so that `needed` can be worked out in whole vectors
 
@@ -66,7 +66,10 @@ class Candidates(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Where the node's members are. Keys have a row for each rare copy, and one for each common member."""
+    """Where the node's members are. Keys have a row for each rare copy, and each common member.
+
+    A common member whose copies fall in several runs has a row in each.
+    """
 
     chunks: np.ndarray  # the first column of each chunk that holds a member
     targets: np.ndarray  # where its tile starts
@@ -128,7 +131,7 @@ class Search(NamedTuple):
 class Growth(NamedTuple):
     """The tree that is being grown."""
 
-    copies: np.ndarray  # of each training sample in the bootstrap
+    copies: np.ndarray  # of each distinct training sample in the bootstrap
     members: np.ndarray
     queries: np.ndarray  # the samples to be scored, packed as members are
     spare: np.ndarray

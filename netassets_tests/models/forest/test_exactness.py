@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from numba import njit
 
 from netassets.models.forest import fit_forest, quantise
+from netassets.models.forest.bounds import set_needs
 from netassets.models.forest.sorting import SPARE_ROWS, sort_bytes, sort_words
+from netassets.models.forest.workspace import SPARE_NEEDS, Node
 from netassets_tests.models.forest import reference
 
 
@@ -110,3 +112,17 @@ def test_rows_with_hundreds_of_copies_in_both_classes_equal_brute_force(seed):
 def test_a_small_class_among_many_samples_equals_brute_force(distortion):
     """Most candidates are then ruled out on a part of the larger class."""
     check(distortion, 1500, 3000, 30_000, 0.02, seed=4, effect=0.05)
+
+
+def test_no_side_that_reaches_the_floor_is_asked_for_more_rare_samples_than_it_has():
+    call, rng = njit(lambda *given: set_needs(*given)), np.random.default_rng(0)
+    for weight in [10, 300, 20_000, 1_000_000] * 5:
+        rare = int(weight * rng.uniform(0.01, 0.5)) + 1
+        commons = weight - rare
+        floor = rng.uniform(0.01, 9) * rare * commons / weight  # a chi-squared of up to 9
+        needed = np.zeros(commons + SPARE_NEEDS, np.uint32)
+        call(Node(np.empty(0), weight, weight, rare, rare), floor, needed, commons)
+        j, k = np.arange(commons, dtype=float), needed[:commons].astype(float)
+        assert k.max() <= rare
+        excess = k * weight - rare * (k + j)  # of a side with one rare sample too few
+        assert (np.maximum(excess, 0) ** 2 < floor * np.maximum((k + j) * (weight - k - j), 1)).all()
