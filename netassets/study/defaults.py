@@ -133,7 +133,8 @@ def fill_in(written: Settings, shape: Shape) -> Settings:
     protocol = PROTOCOLS.get(str(written.get("protocol")))
     preset = _moderate(shape) | (protocol(shape) if protocol else {})
     signature = _switch(written.get("signature"), {})
-    if not protocol and "repeats" not in written:
+    steady = not protocol and written.get("repeats", "auto") == "auto"
+    if steady:
         _steady_verdict(preset)
     if written.get("signatures") or (signature is not None and not protocol):
         preset["experiments"] |= _signature_experiment(written, shape)
@@ -146,7 +147,7 @@ def fill_in(written: Settings, shape: Shape) -> Settings:
     chosen = _switch(written.get("experiments"), preset["experiments"]) or {}
     if isinstance(chosen, dict):
         repeats = {"repeats": written["repeats"]} if "repeats" in written else {}
-        if chosen is preset["experiments"] and repeats:
+        if chosen is preset["experiments"] and repeats and not steady:
             chosen = {name: each | repeats | {"cohort_repeats": None} for name, each in chosen.items()}
         inherited = {name: bases.get("experiments", {}).get(name, plain) | repeats for name in chosen}
         chosen = {name: _stage(each, inherited[name], inherited[name]) for name, each in chosen.items()}

@@ -44,6 +44,7 @@ def test_auto_gives_the_tables_of_its_number():
     ("written", "main", "transfer"),
     [
         ({}, "auto", "auto"),
+        ({"repeats": "auto"}, "auto", "auto"),
         ({"repeats": 3}, 3, None),
         ({"protocol": "adnan2020"}, 100, None),
         ({"experiments": {"main": {}}, "transfer": {}}, None, None),
