@@ -78,7 +78,7 @@ class Scheme:
 def run_repeat(scheme: Scheme, repeat: Repeat, data: Dataset) -> Arrays:
     """Every patient's held-out score, with each fold's cutoff, selection and time; or why there are none."""
     fold_of = fold_numbers(data, scheme.folds, repeat.number, scheme.seed)
-    # The refit shares no work with other methods, so its times are the method's whole cost.
+    # The refit takes no forest or signature size from another method, so it gives the times in `costs`.
     shared = None if repeat.again else data.memo(("fits", data.digest()), Memo)
     try:
         done = [_run_fold(scheme, repeat, data, fold_of, fold, shared) for fold in range(scheme.folds)]
