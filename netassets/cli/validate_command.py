@@ -29,7 +29,10 @@ def validate_files(
     first = opening(validation.findings, validation.subject)
     say(f"\n{first.headline.question} {first.headline.short}", "bold")
     say(f"{first.headline.sentence} {first.basis}")
-    say(f"See {out / PAGE}. It is for research, not for clinical decisions.")
+    for answer in first.questions:
+        say(f"\n{answer.question} {answer.short}", "bold")
+        say(answer.sentence)
+    say(f"\nSee {out / PAGE}. It is for research, not for clinical decisions.")
 
 
 def _shown(value: float) -> float | None:

@@ -74,12 +74,16 @@ def _note(scored: pd.DataFrame, model: SavedModel, notes: Notes) -> None:
     )
     notes.caution(SOURCE, kind, [], (scored["score_kind"] == RELATIVE).sum())
     kind = (
-        "scores have no prediction: the cut between the classes depends on the platform. Name it with "
-        "--cohort, or give 10 or more of its samples with --reference"
+        "scores have no prediction: the cut between the classes depends on the platform. Name a training "
+        "cohort of the same platform with --cohort, or give 10 or more of its samples with --reference"
     )
     notes.add(SOURCE, kind, [], scored["prediction"].isna().sum())
     trained_on = scored["training_patient"]
     kind = "samples are training patients: their scores are no test of the model"
     notes.caution(SOURCE, kind, scored["sample"][trained_on.fillna(False)])
-    why = "too few genes" if model.training_patients else "the model is from 0.1.0; run its study again"
+    why = (
+        "the file has too few genes, or too few samples to put them on one scale"
+        if model.training_patients
+        else "the model is from 0.1.0; run its study again"
+    )
     notes.add(SOURCE, f"samples not checked for training patients: {why}", [], trained_on.isna().sum())

@@ -128,6 +128,7 @@ def _gain(metrics: Metrics, findings: Findings) -> tuple[str, str]:
         "ratio for one standard deviation of the "
         f"score is {metrics.text(f'adjusted_{ratio}_ratio')}. The {name} goes from "
         f"{words.number(metrics[f'{measure}_clinical'][0])} to "
-        f"{words.number(metrics[f'{measure}_clinical_plus'][0])}."
+        f"{words.number(metrics[f'{measure}_clinical_plus'][0])}, a gain of "
+        f"{metrics.text(f'{measure}_gain', '+.3f')}. The answer rests on the ratio, the more powerful test."
     )
     return (YES if low > 1 else NO if high < USEFUL_RATIO else CANNOT_TELL), sentence
