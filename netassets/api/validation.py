@@ -19,6 +19,7 @@ from netassets.intake.cohort_clinical import ClinicalTable, read_covariates
 from netassets.intake.cohort_leaks import refuse_leaking_covariates
 from netassets.intake.cohort_outcomes import read_outcomes
 from netassets.intake.cohort_patients import kept_rows
+from netassets.intake.cohort_twins import require_one_sample_a_patient
 from netassets.prediction import scoring
 from netassets.prediction.saved_model import NewSamples, SavedModel
 from netassets.prediction.validation import SOURCE, validate, without_interval
@@ -105,6 +106,7 @@ def validation_of(
     try:
         rows = kept_rows(clinical, entry.keep, notes, SOURCE)
         outcomes = read_outcomes(rows, outcome, notes, SOURCE, entry.sample_types)
+        require_one_sample_a_patient(rows.only(outcomes.index), outcomes)
     except InputError as error:
         raise InputError(f"{error}\n{_AS_OPTIONS}") from None
     rows = rows.only(outcomes.index)

@@ -19,6 +19,7 @@ from netassets.intake.cohort_leaks import clinical_rows, refuse_leaking_covariat
 from netassets.intake.cohort_matrix import cohort_matrix, lone_matrix
 from netassets.intake.cohort_outcomes import read_outcomes
 from netassets.intake.cohort_patients import kept_rows
+from netassets.intake.cohort_twins import require_one_sample_a_patient
 from netassets.prepare.cohort import Cohort
 from netassets.prepare.gene_names import GeneNames
 from netassets.prepare.samples import require_distinct
@@ -79,7 +80,9 @@ def clean_cohort(
     if (batches := read_batches(clinical, entry.batch_column, expression, notes, name)) is not None:
         samples["batch"] = batches
     groups = read_listed(clinical, subgroups, "columns of `subgroups`", notes, name).reindex(index)
-    return Cohort(expression, samples, listed, matrix.corrected, groups=groups, centre=entry.centre)
+    cohort = Cohort(expression, samples, listed, matrix.corrected, groups=groups, centre=entry.centre)
+    require_one_sample_a_patient(clinical, samples, cohort)
+    return cohort
 
 
 def load_expression(

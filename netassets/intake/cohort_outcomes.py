@@ -7,9 +7,8 @@ from netassets.core.errors import InputError
 from netassets.core.notes import Notes
 from netassets.intake.cohort_clinical import ClinicalTable
 from netassets.intake.cohort_events import CLASSES, read_classes, read_events
-from netassets.intake.cohort_patients import choose_tumours, require_one_sample_a_patient
+from netassets.intake.cohort_patients import choose_tumours
 from netassets.intake.cohort_times import read_years
-from netassets.intake.cohort_twins import refuse_twinned_samples
 from netassets.prepare.outcome import classify
 from netassets.prepare.spelling import word_key
 from netassets.study.cohorts import Outcome, SampleTypes
@@ -67,8 +66,6 @@ def read_outcomes(
         notes.add(source, kind, classes.index[~may_be_good])
         classes = classes.mask((classes == "good") & ~may_be_good)
     outcomes = pd.DataFrame({"outcome": classes, "time": years, "event": event})
-    require_one_sample_a_patient(clinical, outcomes)
-    refuse_twinned_samples(clinical, outcomes)
     return outcomes.assign(classed_by_time=not (outcome.column or lacking), may_be_good=may_be_good)
 
 

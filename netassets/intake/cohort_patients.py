@@ -12,8 +12,9 @@ import pandas as pd
 from netassets.core.errors import InputError
 from netassets.core.notes import Notes
 from netassets.intake.cohort_clinical import CONFLICT, ClinicalTable, filled, heading_key, summary
+from netassets.intake.cohort_events import EVENT_HEADING
 from netassets.prepare.barcodes import barcode_patient, barcode_tissue
-from netassets.prepare.spelling import word_key
+from netassets.prepare.spelling import heading_words, word_key
 from netassets.sources.layout import column_key
 from netassets.study.cohorts import SampleTypes
 
@@ -29,11 +30,10 @@ NORMAL = re.compile(
     r"^(?:matched |paired )?normal(?! like)\b|\bnormal(?: tissue)?$|^adjacent|^healthy\b"
     r"|\b(?:non|para) ?(?:tumou?r|cancer|malignant|neoplastic)(?:al|ous)?\b"
 )
+TUMOUR = re.compile(r"tumou?r|cancer|oma\b|primary|malignan")
 SECONDARY = re.compile(
     r"(?:local |distant |additional )?(?:metastas[ie]s|metastatic|recurrence|recurrent .*)"
 )
-# P7_T and P7_N, or T7 and N7: a patient's tumour and normal tissue.
-PAIRED_NAME = r"(?i)^(.*\d)[\W_]?(?:t|n|tumou?r|normal)$|^(?:t|n|tumou?r|normal)[\W_]?(\d+)$"
 
 
 def kept_rows(
@@ -106,7 +106,7 @@ def choose_tumours(
         chosen &= tissue != "tumour"
     ranks = tissue[chosen].map({"primary": 0, "tumour": 1, "normal": 2}).dropna()
     ranked = ranks.sort_index().sort_values(kind="stable").index
-    for patients in _patient_names(clinical):
+    for patients in patient_names(clinical):
         again = patients[ranked].dropna().duplicated()
         notes.add(source, "samples dropped: another of the same patient is used", again.index[again])
         chosen[again.index[again]] = False
@@ -120,7 +120,7 @@ def _tissues(clinical: ClinicalTable, class_column: str | None) -> pd.Series:
     said = pd.Series(None, tissue.index, dtype=object)
     for heading, column in clinical.cells.items():
         key = heading_key(heading)
-        if key not in TISSUES or key == heading_key(class_column or ""):
+        if key == heading_key(class_column or "") or not (key in TISSUES or _tumour_or_normal(column)):
             continue
         words = column.map(word_key)
         if key in SAMPLE_TYPES:
@@ -130,7 +130,17 @@ def _tissues(clinical: ClinicalTable, class_column: str | None) -> pd.Series:
     return tissue.where(tissue.notna(), said)
 
 
-def _patient_names(clinical: ClinicalTable) -> list[pd.Series]:
+def _tumour_or_normal(column: pd.Series) -> bool:
+    """Whether every cell names a tissue. A subtype may be `normal` too, and a cause of death `non-cancer`."""
+    words = map(word_key, column.unique())
+    return (
+        all(TUMOUR.search(word) or NORMAL.search(word) for word in words)
+        and bool(column.map(word_key).str.contains(TUMOUR).any())
+        and not EVENT_HEADING.search(heading_words(str(column.name)))
+    )
+
+
+def patient_names(clinical: ClinicalTable) -> list[pd.Series]:
     """Each sample's patient, or NaN: by its barcode, and by each column that names patients."""
     found = [clinical.cells.index.to_series(name="sample").map(barcode_patient)]
     for heading, column in clinical.cells.items():
@@ -139,23 +149,3 @@ def _patient_names(clinical: ClinicalTable) -> list[pd.Series]:
             # Under such a heading, a few values that many samples share are groups, not names.
             found += [named] if named.nunique() >= max(3, named.count() / 5) else []
     return found
-
-
-def require_one_sample_a_patient(clinical: ClinicalTable, outcomes: pd.DataFrame) -> None:
-    """A patient's second sample would be tested by a model that has learnt the outcome from the first."""
-    stems = outcomes.index.to_series().str.extract(PAIRED_NAME)
-    by_name = stems[0].fillna(stems[1]).where(outcomes["time"].notna()).rename("sample")
-    for patients in (*_patient_names(clinical), by_name):
-        if patients.nunique() == patients.count():
-            continue
-        # Hospitals may number their patients alike, so the outcomes must agree too.
-        known = outcomes.dropna(subset=["outcome", "time"], how="all").assign(patient=patients)
-        again = known["patient"][known.duplicated()].dropna()
-        if len(again):
-            samples = patients.index[patients == again.iloc[0]]
-            raise InputError(
-                f"{clinical.place_of(patients)}: {again.nunique()} patients have more than one sample "
-                f"(first: {again.iloc[0]}, with {', '.join(samples[:3])}), so a model would be tested on "
-                "patients that it was trained on. Choose one sample of each with `keep:`, by a column or by "
-                "a pattern of names, as in `keep: {tissue: tumour}` or `keep: {sample: '*_T'}`."
-            )

@@ -22,11 +22,14 @@ TIME_HEADING = re.compile(rf"\b(?:time|date|(?:{'|'.join(UNIT_WORDS)})s?)\b")
 FOLLOW_UP_HEADING = re.compile(
     r"\b(?:follow ?up|fu|cens\w*|last ?(?:follow ?up|contact|seen|visit|known ?alive))\b"
 )
+# A time to relapse ends before the death that another column gives.
+ENDPOINT_HEADING = re.compile(rf"{EVENT_HEADING.pattern}|\b(?:free|ttp|ttr|pfi|dfi|[a-z]{{1,3}}fs)\b")
 GLUED = re.compile(r"^((?:day|month|year)s|time)to(?=\w)")  # as in Firehose's `daystodeath`
 # Longer follow-up is taken for a mistake of unit; less readily where the unit is written out.
 LONGEST_ASSUMED, LONGEST_WRITTEN = 30, 100
 # A trial that ran for this many months or more could be read as one of as many years.
 FEWEST_MONTHS = 15
+ROUNDING = 0.1  # years by which one time can differ in two units
 DAYS_A_MONTH = (30, 30.4, 365 / 12, 365.25 / 12, 30.44, 30.5)
 STAND_INS = (99, 999, 9999, 99999)  # for "unknown", in registries and statistics packages
 FIRST_DAY_NUMBER = 10_000  # spreadsheets, R and SAS number every day since 1998 higher than this
@@ -86,41 +89,54 @@ def _is_named_for_follow_up(column: pd.Series) -> bool:
     return bool(FOLLOW_UP_HEADING.search(words)) and not EVENT_HEADING.search(words)
 
 
-def _holds_event_times(column: pd.Series, event: pd.Series) -> bool:
-    words = _heading(column)
-    if not (EVENT_HEADING.search(words) and TIME_HEADING.search(words)):
-        return False
-    return bool(_timed(column)[event == 1].mean() > 0.5 and _timed(column)[event == 0].mean() < 0.1)
+def _is_filled_for_events(column: pd.Series, event: pd.Series, least: float) -> bool:
+    timed = _timed(column)
+    return bool(timed[event == 1].mean() > least and timed[event == 0].mean() < 0.1)
 
 
 def _refuse_one_of_a_pair(clinical: ClinicalTable, column: pd.Series, event: pd.Series, unit: str) -> None:
     """Many tables keep the time of the event apart from the last follow-up, which is stale for the dead."""
-    ours_is_follow_up = _is_named_for_follow_up(column)
-    if not ours_is_follow_up and not _holds_event_times(column, event):
-        return
-
-    def in_years(each: pd.Series) -> pd.Series:
-        numbers = pd.to_numeric(each.str.replace(",", "."), errors="coerce")
-        return numbers / PER_YEAR[_named_unit(each, unit)]
-
     for _, other in clinical.cells.items():
-        if not (_holds_event_times(other, event) if ours_is_follow_up else _is_named_for_follow_up(other)):
-            continue
-        if column.str.match(DATE).any():
-            differing = other.str.match(DATE) & (other != column)
-        else:  # a calendar year is no duration, and one in another unit is rounded
-            differing = (in_years(other) < LONGEST_WRITTEN) & ~(
-                (in_years(other) - in_years(column)).abs() < 0.1
-            )
-        if (differing := differing & (event == int(ours_is_follow_up))).any():
-            sample = differing.idxmax()
-            both = [other.name, column.name] if ours_is_follow_up else [column.name, other.name]
-            alone = f' If it does end at each event, write `time: ["{column.name}"]`.'
-            raise InputError(
-                f"{clinical.place_of(column)} is only half of the follow-up: sample {sample} has "
-                f"'{column[sample]}' there, and '{other[sample]}' in '{other.name}'. Name both: "
-                f'`time: ["{both[0]}", "{both[1]}"]`.{alone if ours_is_follow_up else ""}'
-            )
+        for ours_is_follow_up, pair in ((True, (other, column)), (False, (column, other))):
+            if len(samples := _timed_otherwise(*pair, event, unit, ours_is_follow_up)):
+                alone = f' If it does end at each event, write `time: ["{column.name}"]`.'
+                raise InputError(
+                    f"{clinical.place_of(column)} is only half of the follow-up: sample {samples[0]} has "
+                    f"'{column[samples[0]]}' there, and '{other[samples[0]]}' in '{other.name}'. Name both: "
+                    f'`time: ["{pair[0].name}", "{pair[1].name}"]`.{alone if ours_is_follow_up else ""}'
+                )
+
+
+def _timed_otherwise(
+    of_events: pd.Series, follow_up: pd.Series, event: pd.Series, unit: str, with_event: bool
+) -> pd.Index:
+    """If two columns are such a pair, the patients with, or without, the event in whom they differ."""
+    if not _is_filled_for_events(of_events, event, 0.5):
+        return event.index[:0]
+    died, seen = (
+        pd.to_numeric(each.str.replace(",", "."), errors="coerce") / PER_YEAR[_named_unit(each, unit)]
+        for each in (of_events, follow_up)
+    )
+    words = _heading(of_events)
+    by_names = (
+        EVENT_HEADING.search(words) and TIME_HEADING.search(words) and _is_named_for_follow_up(follow_up)
+    )
+    # Under any headings: all events have a time there, never before the last visit and on the same scale.
+    by_values = (
+        with_event
+        and not ENDPOINT_HEADING.search(_heading(follow_up))
+        and "age" not in words.split()
+        and _is_filled_for_events(of_events, event, 0.9)
+        and died.nunique() >= FEWEST_TO_JUDGE
+        and (died < seen - ROUNDING)[event == 1].mean() < 0.1
+        and died.max() < 2 * seen.max()
+    )
+    ours, theirs = (follow_up, of_events) if with_event else (of_events, follow_up)
+    if ours.str.match(DATE).any():
+        differing = theirs.str.match(DATE) & (theirs != ours)
+    else:  # a calendar year is no duration
+        differing = ((died if with_event else seen) < LONGEST_WRITTEN) & ~((died - seen).abs() < ROUNDING)
+    return event.index[differing & (event == int(with_event)) & bool(by_names or by_values)]
 
 
 def _require_times_of_both_kinds(years: pd.Series, event: pd.Series, place: str) -> None:
@@ -270,7 +286,8 @@ def _refuse_months_as_years(times: pd.Series, place: str) -> None:
         return bool((np.abs(numbers - numbers.round()) <= rounding).mean() > 0.95)
 
     from_days = len(values) >= FEWEST_TO_JUDGE and any(whole(values * days, 0.16) for days in DAYS_A_MONTH)
-    if times.max() > FEWEST_MONTHS and (from_days or whole(values * 10, 1e-4)):
+    # Years are written in tenths too, and are then told by their range alone.
+    if times.max() > FEWEST_MONTHS if whole(values * 10, 0.05) else from_days:
         raise InputError(
             f"{place} runs from {times.min():g} to {times.max():g}, which may be months as well as years. "
             "Under `outcome:`, write `unit: months` or `unit: years`."

@@ -67,9 +67,10 @@ def read_one_table(
         headings, columns = _turned(headings, columns)
     filled = np.any([as_text(column).to_numpy() != "" for column in columns[:HEAD_ROWS]], axis=0)
     columns = columns if filled.all() else [column.filter(filled) for column in columns]
+    human = [each.lower() if each == each.capitalize() else each for each in headings]  # a mouse has Brca1
     candidates = [
         at
-        for at, gene in enumerate(_genes_named(headings, names))
+        for at, gene in enumerate(_genes_named(human, names))
         if gene
         and column_key(headings[at]) not in named
         and not is_text(as_text(columns[at][:HEAD_ROWS]).to_pylist())

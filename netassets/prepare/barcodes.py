@@ -5,10 +5,9 @@ from typing import Literal
 
 Tissue = Literal["primary", "tumour", "normal"]
 
-# R writes dots for the dashes, and tools put words before and after.
+# Tools put words before and after.
 BARCODE = re.compile(
-    r"(?i)(?:.*[\W_])?(?P<whole>(?P<patient>TCGA\W\w{2}\W\w{4}|TARGET\W\d\d\W\w{6})"
-    r"(?:\W(?P<code>\d\d)[A-Z]?(?:[\W_].*)?)?)"
+    r"(?:.*-)?(?P<whole>(?P<patient>TCGA-\w{2}-\w{4}|TARGET-\d\d-\w{6})(?:-(?P<code>\d\d)[A-Z]?(?:-.*)?)?)"
 )
 PRIMARY_CODES = ("01", "03", "09")  # solid, in blood, in bone marrow
 NORMAL_CODES = range(10, 30)  # with the control analytes
@@ -16,8 +15,8 @@ NORMAL_CODES = range(10, 30)  # with the control analytes
 
 def barcode(name: str, part: str = "whole") -> str | None:
     """The barcode in a name, as its publisher spells it. A sample's begins with its patient's."""
-    match = BARCODE.fullmatch(name)
-    return re.sub(r"\W", "-", match[part].upper()) if match and match[part] else None
+    match = BARCODE.fullmatch(re.sub(r"[\W_]", "-", name.upper()))  # R and MATLAB rewrite the dashes
+    return match[part] if match else None
 
 
 def barcode_patient(name: str) -> str | None:

@@ -33,7 +33,8 @@ def undecorated(names: Sequence[str]) -> Iterator[list[str]]:
     accessions = [match[0] for name in names if (match := re.match(r"GSM\d+(?=[\W_])", name))]
     if len(accessions) == len(names):
         yield accessions
-    starts, ends = _shared_words(names), _shared_words([name[::-1] for name in names])
+    lower = [name.lower() for name in names]
+    starts, ends = _shared_words(lower), _shared_words([name[::-1] for name in lower])
     for start, end in sorted(((start, end) for start in starts for end in ends), key=sum)[1:]:
         yield [name[start : len(name) - end] for name in names]
 

@@ -207,7 +207,7 @@ def test_times_of_only_the_dead_or_only_the_living_are_refused(tmp_path, timed, 
 def test_two_samples_of_one_patient_are_refused_until_one_is_chosen(tmp_path):
     numbers = np.arange(24) // 2
     columns = {"_PATIENT": [f"T{each}" for each in numbers], "tissue": ["breast", "node"] * 12}
-    with pytest.raises(InputError, match=r"'_PATIENT': 12 patients .*T0, with P10, P11.*`keep:`"):
+    with pytest.raises(InputError, match=r"'_PATIENT': 12 patients .*P10 and P11.*`keep:`"):
         of_many(tmp_path, time=numbers + 1, event=1, **columns)
     assert (
         len(of_many(tmp_path, keep={"tissue": "breast"}, time=numbers + 1, event=1, **columns).classes) == 12

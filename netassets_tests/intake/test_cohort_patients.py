@@ -57,11 +57,12 @@ def test_a_matrix_of_patients_takes_the_rows_of_their_tumours(tmp_path):
     assert list(cohort.covariates["age"]) == ["50", "61", "47", "70"]
 
 
+@pytest.mark.parametrize("dash", "._")
 @pytest.mark.parametrize("form", ["{}", "FPKM_{}", "{}.counts"])
-def test_a_second_vial_is_dropped_however_the_barcodes_are_written(tmp_path, form):
+def test_a_second_vial_is_dropped_however_the_barcodes_are_written(tmp_path, form, dash):
     values = ALIQUOTS.assign(**{f"{CASES[2]}-01B-11R-Q900-07": 1.0})
     cohort = load(
-        tmp_path, values.rename(columns=lambda name: form.format(name.replace("-", "."))), by_barcode(12)
+        tmp_path, values.rename(columns=lambda name: form.format(name.replace("-", dash))), by_barcode(12)
     )
     assert_tumours(cohort)
     assert cohort.notes["samples dropped: another of the same patient is used"] == 1

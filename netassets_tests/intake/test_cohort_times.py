@@ -57,6 +57,32 @@ def test_a_pair_of_time_columns_is_known_in_other_forms(tmp_path, death, follow_
     assert_days(timed(tmp_path, columns, time=list(columns), unit="days"))
 
 
+@pytest.mark.parametrize(
+    ("death", "follow_up"),
+    [("donor_survival_time", "donor_interval_of_last_followup"), ("DaysToDeath", "DaysToLFU"), ("t1", "t2")],
+)
+def test_a_stale_follow_up_is_known_by_its_values(tmp_path, death, follow_up):
+    columns = {death: DAYS.where(EVENT == 1), follow_up: DAYS.where(EVENT == 0, DAYS // 3)}
+    with pytest.raises(InputError, match=rf'`time: \["{death}", "{follow_up}"\]`'):
+        timed(tmp_path, columns, time=follow_up, unit="days")
+    assert_days(timed(tmp_path, columns, time=list(columns), unit="days"))
+
+
+@pytest.mark.parametrize(
+    ("named", "beside"),
+    [
+        ("time", {"age_at_death": 140 + np.arange(24)}),
+        ("time", {"site": 150 + np.arange(24) % 3}),
+        ("rfs_time", {"death": MANY_PATIENTS["time"] * 12 + 7}),
+    ],
+    ids=["an age", "a code", "a later event"],
+)
+def test_what_else_only_the_dead_have_is_no_second_half(tmp_path, named, beside):
+    columns = {name: pd.Series(column, EVENT.index).where(EVENT == 1) for name, column in beside.items()}
+    cohort = timed(tmp_path, columns | {named: MANY_PATIENTS["time"] * 12}, time=named, unit="months")
+    assert cohort.classes == MANY_CLASSES
+
+
 def test_times_that_are_0_for_the_living_are_refused(tmp_path):
     with pytest.raises(InputError, match="empty or 0 for 12 of the 12 patients with no event"):
         timed(tmp_path, {"days": DAYS * EVENT}, time="days", unit="days")
@@ -182,6 +208,12 @@ def test_a_short_follow_up_in_months_is_not_read_as_years(tmp_path, days_a_month
         timed(tmp_path, {"time": months})
     cohort = timed(tmp_path, {"time": months}, unit="months")
     np.testing.assert_allclose(cohort.samples["time"], months / 12)
+
+
+def test_months_that_were_worked_out_from_days_are_known_however_few(tmp_path):
+    months = (np.random.default_rng(0).integers(20, 360, 24) / 30.44).round(2)
+    with pytest.raises(InputError, match="may be months as well as years"):
+        timed(tmp_path, {"time": months})
 
 
 @pytest.mark.parametrize("decimals", [2, 3, 6])
