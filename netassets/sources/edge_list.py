@@ -34,7 +34,7 @@ NO_SCORE = re.compile(
     r"^[pq]\b|[pq]\W?val|p\W?adj|adj\W?p|fdr|dist|cost|rank|year|pubmed|pmid|\b(su)?id\b", re.IGNORECASE
 )
 CYTOSCAPE_HEADINGS = ("shared name", "name")
-CYTOSCAPE_EDGE = r"^(?P<a>.+?) \([^()]*\) (?P<b>.+)$"  # TP53 (interacts with) MDM2
+CYTOSCAPE_EDGE = r"^(?P<a>.+?) \(.*\) (?P<b>.+)$"  # TP53 (interacts with) MDM2
 SIF_BLOCK = 200_000
 LEAST_KNOWN = 0.1  # a column holds genes if more than this share of its cells are known genes
 

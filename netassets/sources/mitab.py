@@ -18,6 +18,8 @@ COLUMNS = {
 # begins with BioGRID's own terms.
 GENETIC_TERMS = (208, *range(793, 803), *range(930, 936), *range(1271, 1295), *range(2368, 2403))
 GENETIC = "genetic|phenotyp|synthetic|epista|suppress|dosage|" + "|".join(f"MI:{n:04}" for n in GENETIC_TERMS)
+# One gene acts on the other, or is predicted to bind it, with no evidence that their products touch.
+NO_CONTACT = "MI:2286|functional association|MI:1110|predicted interaction"
 GENETIC_METHOD = "MI:0254|genetic interference"
 
 # A cell is a list of `database:value(description)`, joined by bars.
@@ -54,6 +56,9 @@ def mitab_pairs(table: InputTable, sieve: Sieve, taxon: str, score: str | None) 
             # iRefIndex leaves the type of many rows blank.
             untyped = pc.and_(matches(rows["kind"], r"^-?$|MI:0000"), matches(rows["method"], GENETIC_METHOD))
             rows = sieve.drop(rows, pc.or_(matches(rows["kind"], GENETIC), untyped), "genetic, not physical")
+            rows = sieve.drop(
+                rows, matches(rows["kind"], NO_CONTACT), "functional or predicted, not physical"
+            )
         if "negative" in columns:
             rows = sieve.drop(rows, matches(rows["negative"], "^true$"), "shown not to interact")
         if "confidence" in columns:

@@ -195,8 +195,8 @@ def test_min_score_on_either_scale(saved, content, least):
     assert read({"path": saved(content), "min_score": least})[0] == CONFIDENT
 
 
-@pytest.mark.parametrize("term", [2368, 2376, 2377, 2378, 1283, 2402])
-def test_mitab_knows_genetic_terms_by_number(saved, term):
+@pytest.mark.parametrize("term", [2368, 2376, 2377, 2378, 1283, 2402, 2286, 1110])
+def test_mitab_knows_terms_that_are_not_physical_by_number(saved, term):
     pair = "entrezgene/locuslink:7157\tentrezgene/locuslink:580"
     assert read(saved(lines(INTACT) + mitab_row(pair, kind=f'psi-mi:"MI:{term}"')))[0] == GRAPH
 
@@ -274,8 +274,9 @@ def test_uniprot_accessions_are_named_as_the_cause(saved):
     assert read({"path": path, "columns": ["one", "other"]})[0] == GRAPH
 
 
-def test_cytoscapes_edge_table_has_scores(saved):
-    path = saved(lines('{n}7,"{a} (pp) {b}",{f}', "SUID,shared name,stringdb::score"))
+@pytest.mark.parametrize("relation", ["pp", "", "MI:0915 (physical association)", "(direct) binding"])
+def test_cytoscapes_edge_table_has_scores(saved, relation):
+    path = saved(lines('{n}7,"{a} (' + relation + ') {b}",{f}', "SUID,shared name,stringdb::score"))
     assert read({"path": path, "min_score": 0.7})[0] == CONFIDENT
 
 
