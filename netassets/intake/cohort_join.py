@@ -48,7 +48,10 @@ def join(
     matrix: Matrix, tables: list[ClinicalTable], entry: CohortEntry, notes: Notes, source: str
 ) -> Joined:
     if not tables and matrix.clinical is None:
-        raise InputError(f"Cohort {source} has no outcomes. Name its clinical table with `clinical:`.")
+        raise InputError(
+            f"Cohort {source} has no outcomes. Name its clinical table with `clinical:` and, if that is a "
+            "sheet or R object in the file of expression, with `clinical_sheet:` too."
+        )
     if not matrix.genes_in_rows and _samples_in_rows(matrix, tables, entry):
         matrix = matrix.transposed()
         notes.add(source, "samples read from rows: the matrix was transposed", [], len(matrix.columns))

@@ -9,10 +9,11 @@ import pandas as pd
 from netassets.core.errors import InputError
 from netassets.sources.files import incomplete
 from netassets.sources.layout import column_key
-from netassets.sources.matrix import GENES, Matrix
+from netassets.sources.matrix import SAMPLES, Hints, Matrix
+from netassets.sources.probes import GENE_COLUMNS, genes_in
 from netassets.sources.table.frame import as_text_frame
 
-GENE_ANNOTATIONS = (*GENES, "featurename", "geneids")
+GENE_ANNOTATIONS = (*GENE_COLUMNS, "genes", "genename", "featurename", "geneids")
 
 
 def choose_layer(path: Path, layers: Sequence[str], wanted: str | None, usual: str | None) -> str:
@@ -30,37 +31,32 @@ def annotated_matrix(
     values: np.ndarray,
     genes: pd.DataFrame,
     samples: pd.DataFrame,
-    gene_column: str | None,
+    hints: Hints,
     layer: str,
     layers: Sequence[str],
 ) -> Matrix:
     """`values` are genes x samples, from `layer`. The indexes of the two tables name them."""
     if values.shape != (len(genes), len(samples)):
         raise incomplete(path, "its matrix does not have a value for each gene and sample")
-    headings = {column_key(str(name)): name for name in genes.columns}
-    index = pd.Series(genes.index)
-
-    def names(column: pd.Series) -> list[str]:
-        return as_text_frame(column.to_frame()).iloc[:, 0].tolist()
-
-    rows, others = names(index), None
-    if not gene_column:
-        others = next((names(genes[headings[key]]) for key in GENE_ANNOTATIONS if key in headings), None)
-    elif column_key(gene_column) in headings:
-        rows = names(genes[headings[column_key(gene_column)]])
-    elif gene_column != genes.index.name:
+    wanted = column_key(hints.gene_column or "")
+    headings = [wanted] if wanted else GENE_ANNOTATIONS
+    named = as_text_frame(genes.loc[:, [column_key(str(each)) in headings for each in genes]])
+    rows, others = list(map(str, genes.index)), genes_in(named, headings)
+    if wanted and others is not None:
+        rows = list(others)
+    elif wanted and hints.gene_column != genes.index.name:
         raise InputError(
-            f"{path} has no column '{gene_column}' in its table of genes. Remove `gene_column`, or set it "
-            f"to one of: {', '.join(map(str, genes.columns[:20])) or '(none)'}."
+            f"{path} has no column '{hints.gene_column}' in its table of genes. Remove `gene_column`, or "
+            f"set it to one of: {', '.join(map(str, genes.columns[:20])) or '(none)'}."
         )
+    clinical, columns = as_text_frame(samples), list(map(str, samples.index))
+    if any(columns == list(map(str, range(first, first + len(columns)))) for first in (0, 1)):
+        # Row numbers could match a table of numbered patients, and be one off.
+        named_by = (each for name, each in clinical.items() if column_key(str(name)) in (*SAMPLES, "id"))
+        columns = next((list(each) for each in named_by if each.is_unique), columns)
+    with np.errstate(invalid="ignore"):  # R's NA is a NaN that signals
+        values = np.array(values, np.float32, order="C")
     passed_over = [each for each in layers if each != layer]
-    return Matrix(
-        path,
-        np.array(values, np.float32, order="C"),
-        rows,
-        names(pd.Series(samples.index)),
-        genes_in_rows=True,
-        other_names=others,
-        notes={f"layers not read: the values are those of '{layer}' (see `layer`)": passed_over},
-        clinical=as_text_frame(samples) if len(samples.columns) else None,
-    )
+    notes = {f"layers not read: the values are those of '{layer}' (see `layer`)": passed_over}
+    second = None if others is None else list(others)
+    return Matrix(path, values, rows, columns, True, second, notes, clinical if clinical.size else None)

@@ -27,7 +27,7 @@ SIGNATURES = {
     b"\x89HDF": "hdf5",
     b"PK\x03\x04": "workbook",  # any other zip has been unpacked by the time this is asked
     b"\xd0\xcf\x11\xe0": "workbook",
-    **dict.fromkeys((b"RDX2", b"RDX3", b"RDA2", b"RDA3", b"X\n\0\0"), "r"),
+    **dict.fromkeys((b"RDX2", b"RDX3", b"RDA2", b"RDA3", b"X\n\0\0", b"A\n2\n", b"A\n3\n"), "r"),
 }
 UNPACKING_ERRORS = (
     EOFError,

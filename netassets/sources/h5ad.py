@@ -34,4 +34,4 @@ def read_h5ad(path: Path, file: h5py.File, hints: Hints) -> Matrix:
             values = values.astype("float32").toarray()
     except Exception as error:  # the library has no error of its own for a file that it cannot read
         raise incomplete(path, f"anndata cannot read it ({error})") from None
-    return annotated_matrix(path, values.T, genes, samples, hints.gene_column, layer, layers)
+    return annotated_matrix(path, values.T, genes, samples, hints, layer, layers)

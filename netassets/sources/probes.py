@@ -1,5 +1,6 @@
 """The gene of each probe, from a GEO platform or a plain table."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -22,27 +23,31 @@ def read_probes(path: Path) -> pd.Series:
     table = _open(path)
     require_room(path, table.least_rows, 2)
     probe = table.find("id", *PROBES) or 0
-    found = [at for at in map(table.find, GENE_COLUMNS) if at is not None and at != probe]
-    if (
-        not found
-        and sum(map(bool, table.columns)) <= 2
-        and len(table.columns) > 1
-        and not table.find("gbacc")
-    ):
-        found = [1 - probe]
-    cells = table.frame([probe, *found])
+    if not any(table.columns[2:]) and len(table.columns) > 1 and not table.find("gbacc", *GENE_COLUMNS):
+        table.columns[1 - probe] = "gene"
+    cells = table.frame([probe, *(at for at in map(table.find, GENE_COLUMNS) if at not in (None, probe))])
     require_room(path, len(cells), 2)
-    for number, at in enumerate(found, 1):
-        genes = cells.iloc[:, number]
-        genes = genes.mask(genes.str.lower().isin(NO_GENE), "")
-        if column_key(table.columns[at]) == ASSIGNMENT:
-            genes = genes.map(_assigned_symbols)
+    if (genes := genes_in(cells.iloc[:, 1:], GENE_COLUMNS)) is None:
+        raise InputError(
+            f"{path} has no column of gene symbols or ids (its columns: {', '.join(table.columns[:20])}). "
+            "Give `probes:` a table with the columns `probe` and `symbol`."
+        )
+    # Bioconductor and BioMart give a probe one row for each of its genes.
+    genes = genes.set_axis(cells.iloc[:, 0])
+    repeated = genes.index.duplicated(keep=False)
+    joined = genes[repeated].groupby(level=0).agg(lambda each: "///".join(sorted(set(each) - {""})))
+    return pd.concat([genes[~repeated], joined])
+
+
+def genes_in(cells: pd.DataFrame, headings: Sequence[str]) -> pd.Series | None:
+    """The first column under these headings that names any gene, with several genes joined by `///`."""
+    columns = {column_key(str(name)): column for name, column in cells.items()}
+    for key in filter(columns.__contains__, headings):
+        genes = columns[key].mask(columns[key].str.lower().isin(NO_GENE), "")
+        genes = genes.map(_assigned_symbols) if key == ASSIGNMENT else genes
         if (genes != "").any():
-            return _by_probe(cells.iloc[:, 0], genes.str.replace(r"\s*(?:/{2,}|[,;])\s*", "///", regex=True))
-    raise InputError(
-        f"{path} has no column of gene symbols or ids (its columns: {', '.join(table.columns[:20])}). "
-        "Give `probes:` a table with the columns `probe` and `symbol`."
-    )
+            return genes.str.replace(r"\s*(?:/{2,}|[,;])\s*", "///", regex=True)
+    return None
 
 
 def _open(path: Path) -> InputTable:
@@ -59,11 +64,3 @@ def _assigned_symbols(cell: str) -> str:
     """Affymetrix lists transcripts: `accession // symbol // title // band // Entrez id /// ...`."""
     transcripts = (transcript.split("//") for transcript in cell.split("///"))
     return "///".join(sorted({fields[1].strip() for fields in transcripts if len(fields) > 1}))
-
-
-def _by_probe(probes: pd.Series, genes: pd.Series) -> pd.Series:
-    """Bioconductor and BioMart give a probe one row for each of its genes."""
-    genes = genes.set_axis(probes)
-    repeated = genes.index.duplicated(keep=False)
-    joined = genes[repeated].groupby(level=0).agg(lambda each: "///".join(sorted(set(each) - {""})))
-    return pd.concat([genes[~repeated], joined])

@@ -1,123 +1,96 @@
-"""The tables in an R file (.rds or .RData), as the package `rdata` gives them."""
+"""The tables and experiments in an R file (.rds or .RData)."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
+from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from netassets.core.errors import InputError
 from netassets.sources.files import open_bytes
+from netassets.sources.r_nodes import Node, as_frame, classes, elements, slots, type_of
 
-EXPORT = "Save a matrix or data frame with saveRDS(), or export it with write.csv()."
+EXPORT = "Save the table alone, as in saveRDS(as.matrix(assay(x)), 'x.rds'), or export it with write.csv()."
+# The elements that hold the values, genes and samples in the lists of edgeR and limma.
+LISTS = {"DGEList": ("counts", "genes", "samples"), "EList": ("E", "genes", "targets")}
 
 
 @dataclass(frozen=True, eq=False)
-class BioconductorObject:
-    """An ExpressionSet or a SummarizedExperiment."""
+class Experiment:
+    """Matrices of genes x samples, the usual one first. None stands for one of a kind that is not read."""
 
-    assays: dict[str, Any]  # genes x samples; the first is the usual one
+    assays: dict[str, pd.DataFrame | None]
     genes: pd.DataFrame
     samples: pd.DataFrame
 
 
-def read_r_objects(path: Path) -> dict[str, pd.DataFrame | BioconductorObject]:
-    """Each matrix, data frame and experiment by its name. A list's element is `list$element`."""
+Table: TypeAlias = pd.DataFrame | Experiment
+
+
+def read_r_objects(path: Path, wanted: str | None, setting: str | None) -> dict[str, Table]:
+    """Each by its name, the `wanted` one first. A list's element is `list$element`."""
     try:
-        from rdata import conversion, parser
+        from rdata.parser import parse_data
     except ImportError:
         raise InputError(f"{path} is an R file. To read it: pip install 'netassets[r]'") from None
     with open_bytes(path) as stream:
         content = stream.read()
-    classes = {**conversion.DEFAULT_CLASS_MAP, "Date": _dates}
     try:
-        with warnings.catch_warnings(action="ignore"):  # about each class that it leaves as its slots
-            top = conversion.convert(parser.parse_data(content), classes, default_encoding="utf-8")
-            found = dict(_tables(top, ""))
+        with warnings.catch_warnings(action="ignore"):  # about the file's ending, and R's NA, which signals
+            found = dict(_tables(path, parse_data(content).object, ""))
+    except InputError:
+        raise
     except Exception as error:  # the library has no error of its own for a file that it cannot read
         raise InputError(f"{path} cannot be read as an R object ({error!r:.200}). {EXPORT}") from None
     if not found:
-        raise InputError(
-            f"{path} holds no matrix, data frame, ExpressionSet or SummarizedExperiment. {EXPORT}"
-        )
-    return found
+        raise InputError(f"{path} holds no matrix, data frame or experiment of Bioconductor. {EXPORT}")
+    fitting = {name: each for name, each in found.items() if wanted in (name, name.rpartition("$")[2])}
+    if wanted and len(fitting) != 1:
+        choices = f", or set it to one of: {', '.join(found)}" if any(found) else ""
+        raise InputError(f"{path} has no one object '{wanted}'. Remove `{setting}:`{choices}.")
+    return fitting | found
 
 
-def find_object(path: Path, objects: Mapping[str, object], wanted: str, setting: str | None) -> str:
-    fitting = [name for name in objects if wanted in (name, name.rpartition("$")[2])]
-    if len(fitting) != 1:
-        raise InputError(
-            f"{path} has no one object '{wanted}'. Set `{setting}:` to one of: {', '.join(objects)}."
-        )
-    return fitting[0]
-
-
-def as_frame(table: Any) -> pd.DataFrame | None:
-    """A matrix or data frame, with its names if it has any. None for anything else."""
-    if isinstance(table, pd.DataFrame):
-        return table
-    if getattr(table, "ndim", 0) != 2:
-        return None
-    return pd.DataFrame(table) if isinstance(table, np.ndarray) else table.to_pandas()
-
-
-def _dates(days: Any, attributes: object) -> np.ndarray:
-    since_1970: np.ndarray = np.ma.filled(np.ma.asarray(days, float), np.nan)
-    return pd.to_datetime(since_1970, unit="D").strftime("%Y-%m-%d").to_numpy(object, na_value=None)
-
-
-def _tables(value: Any, name: str) -> Iterator[tuple[str, pd.DataFrame | BioconductorObject]]:
-    slots = _slots(value)
-    if (frame := as_frame(value)) is not None:
+def _tables(path: Path, node: Node, name: str) -> Iterator[tuple[str, Table]]:
+    if (frame := as_frame(path, node)) is not None:
         yield name, frame
-    elif "assayData" in slots:
-        assays = dict(sorted(slots["assayData"].items(), key=lambda item: (item[0] != "exprs", item[0])))
-        yield (
-            name,
-            BioconductorObject(
-                assays, *(_slots(slots[each])["data"] for each in ("featureData", "phenoData"))
-            ),
-        )
-    elif "assays" in slots and "colData" in slots:
-        yield name, _summarized_experiment(slots)
-    elif isinstance(value, dict | list):
-        for key, element in _elements(value).items():
-            yield from _tables(element, f"{name}${key}" if name else key)
+    elif experiment := _experiment(path, node):
+        yield name, experiment
+    # A list that has a class, beside other objects, is a result such as a fitted model.
+    elif type_of(node) in ("LIST", "S4") or (type_of(node) == "VEC" and not (name and classes(node))):
+        for key, element in elements(node) or slots(node).items():
+            yield from _tables(path, element, f"{name}${key}" if name else key)
 
 
-def _slots(value: Any) -> Mapping[str, Any]:
-    return vars(value) if isinstance(value, SimpleNamespace) else value if isinstance(value, Mapping) else {}
+def _experiment(path: Path, node: Node) -> Experiment | None:
+    held = slots(node)
+    if "assayData" in held:
+        assays = sorted(elements(held["assayData"]), key=lambda pair: (pair[0] != "exprs", pair[0]))
+        genes, samples = (as_frame(path, slots(held[each])["data"]) for each in ("featureData", "phenoData"))
+    elif "assays" in held and "colData" in held:
+        inner, ranges = slots(held["assays"]), slots(held.get("rowRanges"))
+        # Before Bioconductor 3.10, the assays were in an environment.
+        assays = elements(slots(inner.get("data") or dict(elements(inner[".xData"]))[".->data"])["listData"])
+        names = (slots(ranges.get("ranges") or ranges.get("partitioning")) or held)["NAMES"]
+        genes = as_frame(path, (ranges or held)["elementMetadata"], names)
+        samples = as_frame(path, held["colData"])
+    elif kind := next(filter(LISTS.get, classes(node)), None):
+        held = dict(elements(node))
+        values, genes, samples = (as_frame(path, held.get(key)) for key in LISTS[kind])
+        return None if values is None else _of_list(LISTS[kind][0], values, genes, samples)
+    else:
+        return None
+    if genes is None or samples is None:
+        return None
+    return Experiment({key: as_frame(path, each) for key, each in assays}, genes, samples)
 
 
-def _elements(r_list: Mapping[str, Any] | list[Any]) -> dict[str, Any]:
-    """An R list's elements by name or, in a list without names, by number."""
-    pairs = r_list.items() if isinstance(r_list, Mapping) else enumerate(r_list, 1)
-    return {str(key): element for key, element in pairs}
-
-
-def _summarized_experiment(slots: Mapping[str, Any]) -> BioconductorObject:
-    held = _slots(slots["assays"])
-    # Before Bioconductor 3.10, the assays were in an environment.
-    listed = held["data"] if "data" in held else held[".xData"][".->data"]
-    ranges = _slots(slots.get("rowRanges"))
-    names = _slots(ranges.get("ranges", ranges.get("partitioning", slots)))["NAMES"]
-    samples = _slots(slots["colData"])
-    return BioconductorObject(
-        _elements(_slots(listed)["listData"]),
-        _data_frame(_slots((ranges or slots)["elementMetadata"]), names),
-        _data_frame(samples, samples["rownames"]),
+def _of_list(name: str, values: pd.DataFrame, *tables: pd.DataFrame | None) -> Experiment:
+    """The matrix names the genes and samples: their tables may be missing, or have rows that are numbered."""
+    genes, samples = (
+        pd.DataFrame(index=names) if table is None else table.set_axis(names)
+        for table, names in zip(tables, values.axes, strict=True)
     )
-
-
-def _data_frame(slots: Mapping[str, Any], names: Any) -> pd.DataFrame:
-    """Bioconductor's DataFrame, without the columns that are lists or tables themselves."""
-    columns = {
-        name: column if isinstance(column, pd.Categorical) else pd.Series(column).to_numpy()
-        for name, column in _elements(slots["listData"]).items()
-        if getattr(column, "ndim", 0) == 1
-    }
-    return pd.DataFrame(columns, names if isinstance(names, np.ndarray) else pd.RangeIndex(slots["nrows"][0]))
+    return Experiment({name: values}, genes, samples)

@@ -40,6 +40,17 @@ def test_a_table_of_r_with_its_patients_in_another_file(name, clinical):
     assert_clean(load_r(name, clinical))
 
 
+@pytest.mark.parametrize("name", ["ascii.rds", "text_matrix.rds", "genes_twice.rds"])
+def test_other_forms_of_an_r_table(name):
+    assert_clean(load_r(name, "patients.rds"))
+
+
+def test_of_two_clinical_tables_beside_a_matrix_one_must_be_named():
+    with pytest.raises(InputError, match="`clinical_sheet:`"):
+        load_r("two_tables.RData", object="values")
+    assert_clean(load_r("two_tables.RData", "two_tables.RData", object="values", clinical_sheet="patients"))
+
+
 @pytest.mark.parametrize(
     ("name", "settings", "expected"),
     [
@@ -49,7 +60,13 @@ def test_a_table_of_r_with_its_patients_in_another_file(name, clinical):
         ("ranged.rds", {"gene_column": "label"}, VALUES),
         ("one_table.rds", {}, VALUES),
         ("two_objects.RData", {"object": "values"}, VALUES),
-        ("dge_list.rds", {"object": "counts"}, CPM),
+        ("workspace.RData", {"object": "values"}, VALUES),
+        ("dge_list.rds", {}, CPM),
+        ("dge_genes.rds", {}, CPM),
+        ("e_list.rds", {}, VALUES),
+        ("deseq.rds", {}, CPM),
+        ("sparse.rds", {}, CPM),
+        ("assigned.rds", {}, VALUES),
     ],
 )
 def test_an_r_file_brings_its_own_patients(name, settings, expected):
@@ -71,7 +88,7 @@ def test_the_dates_of_r_are_dates():
     ("name", "settings", "message"),
     [
         ("two_objects.RData", {}, "holds values, pheno.*`object:`"),
-        ("two_objects.RData", {"object": "x"}, "`object:` to one of: values, pheno"),
+        ("two_objects.RData", {"object": "x"}, "`object:`.*one of: values, pheno"),
         ("experiment.rds", {"layer": "tpm"}, "`layer:` to one of: counts, logged"),
         ("ranged.rds", {"gene_column": "symbol"}, "`gene_column`.*one of: label"),
         ("matrix.rds", {"layer": "tpm"}, "no layers"),
@@ -82,6 +99,11 @@ def test_the_dates_of_r_are_dates():
 def test_r_files_that_are_refused(name, settings, message):
     with pytest.raises(InputError, match=message):
         load_r(name, **settings)
+
+
+def test_a_surv_column_is_a_time_and_a_status():
+    outcome = {"time": "os.time", "event": "os.status", "event_values": {1: 1, 0: 0}}
+    assert_clean(load_r("assigned.rds", outcome=outcome))
 
 
 def test_an_r_file_cut_short(tmp_path):
@@ -158,6 +180,16 @@ def test_h5ad_with_genes_in_a_column(tmp_path):
     assert_clean(load(tmp_path, h5ad(X, both), gene_column="mine"))
 
 
+def test_h5ad_with_numbered_samples_has_their_names_in_a_column(tmp_path):
+    def save(path):
+        h5ad(X)(path)
+        with h5py.File(path, "r+") as file:
+            numbered = pd.DataFrame({"sample": PATIENTS.index}, ["0", "1", "2", "3"])
+            anndata.io.write_elem(file, "obs", plain(numbered))
+
+    assert_clean(load(tmp_path, save))
+
+
 def test_h5ad_with_values_in_a_layer_or_in_raw(tmp_path):
     counts = COUNTS.T.to_numpy()
     assert_values(load(tmp_path, h5ad(X, counts=counts), layer="counts").expression, CPM)
@@ -181,7 +213,7 @@ def test_a_sparse_matrix_with_a_damaged_index_is_refused(tmp_path):
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     h5ad(X)(tmp_path / "file")
-    for module in ("anndata.io", "rdata"):
+    for module in ("anndata.io", "rdata.parser"):
         monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(InputError, match=r"pip install 'netassets\[h5ad\]'"):
         read_expression(tmp_path / "file", Hints())

@@ -29,8 +29,8 @@ class FrameTable(InputTable):
 
 def as_text_frame(frame: pd.DataFrame) -> pd.DataFrame:
     """Every cell as trimmed text, "" where missing. The rows are numbered from 0."""
-    columns = {str(name): as_text(_to_arrow(column)).to_pylist() for name, column in frame.items()}
-    return pd.DataFrame(columns, pd.RangeIndex(len(frame)), dtype="str")
+    columns = dict(enumerate(as_text(_to_arrow(column)).to_pylist() for _, column in frame.items()))
+    return pd.DataFrame(columns, range(len(frame)), dtype="str").set_axis(frame.columns.astype("str"), axis=1)
 
 
 def _to_arrow(column: pd.Series) -> pa.ChunkedArray:
