@@ -80,10 +80,11 @@ def _one_row_a_sample(clinical: ClinicalTable, notes: Notes, source: str) -> Cli
     varies = (clinical.cells.to_numpy() != merged.loc[clinical.cells.index].to_numpy()).any(axis=0)
     for at in np.flatnonzero(varies):
         column = clinical.cells.iloc[:, at]
-        values: dict[str, dict[str, None]] = defaultdict(dict)
+        values: dict[str, dict[str, str]] = defaultdict(dict)
         for sample, cell in column[filled(column)].items():
-            values[str(sample)][cell] = None
-        merged.isetitem(at, pd.array([CONFLICT.join(values[sample]) for sample in merged.index], "str"))
+            values[str(sample)].setdefault(word_key(cell), cell)
+        joined = [CONFLICT.join(values[sample].values()) for sample in merged.index]
+        merged.isetitem(at, pd.array(joined, "str"))
     return replace(clinical, cells=merged)
 
 

@@ -167,7 +167,10 @@ def _in_years(
         if _are_calendar_years(times):
             _require_room_for_years(clinical, times, began, outcome)
             unit = "years"
-        _refuse_numbered_days(times, began is not None, place)
+        if _are_numbered_days(times, place):
+            if began is None:
+                raise _not_durations(column, place)
+            unit = "days"
         times = times if began is None else times - began
     if np.isinf(times).any() or 2 * (times < 0).sum() > times.count():
         raise InputError(
@@ -233,19 +236,17 @@ def _require_room_for_years(
     )
 
 
-def _refuse_numbered_days(times: pd.Series, has_start: bool, place: str) -> None:
+def _are_numbered_days(times: pd.Series, place: str) -> bool:
     known = times.dropna()
     if (known > LAST_DAY_NUMBER).any():
         raise InputError(f"{place} holds numbers such as {known.max():.0f}. Write dates as 2019-11-29.")
-    if not has_start and (known > FIRST_DAY_NUMBER).mean() > 0.8:
-        raise _not_durations(times, place)
+    return bool((known > FIRST_DAY_NUMBER).mean() > 0.8)
 
 
 def _not_durations(column: pd.Series, place: str) -> InputError:
     return InputError(
         f"{place} holds dates or numbered days, not lengths of follow-up. Under `outcome:`, name the column "
-        "of the dates on which follow-up began with `start` (and for numbered days set `unit: days`), or "
-        "name a column of durations with `time`."
+        "of the dates on which follow-up began with `start`, or name a column of durations with `time`."
     )
 
 

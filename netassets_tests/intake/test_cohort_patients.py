@@ -205,6 +205,12 @@ def test_the_rows_of_a_case_are_merged_where_they_agree(tmp_path):
     assert_tumours(load(tmp_path, ALIQUOTS, gdc_rows(), **settings))
 
 
+def test_rows_that_spell_a_value_differently_agree(tmp_path):
+    respelt = gdc_rows().replace("Alive", "ALIVE", 1).replace("Dead", "Dead.", 1)
+    assert "ALIVE" in respelt
+    assert_tumours(load(tmp_path, ALIQUOTS, respelt, outcome=GDC_OUTCOME))
+
+
 def test_new_samples_are_joined_as_a_cohort_is(tmp_path):
     path, notes = write(tmp_path / "clinical.tsv", gdc_rows()), Notes()
     clinical = join_clinical([path], list(ALIQUOTS), notes, "new")

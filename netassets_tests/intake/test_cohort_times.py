@@ -164,9 +164,9 @@ def test_dates_need_their_start(tmp_path, form):
 @pytest.mark.parametrize("origin", ["1899-12-30", "1970-01-01"], ids=["spreadsheet", "R"])
 def test_numbered_days_need_their_start(tmp_path, origin):
     days = {"surgery": (BEGAN - pd.Timestamp(origin)).dt.days, "seen": (ENDED - pd.Timestamp(origin)).dt.days}
-    with pytest.raises(InputError, match=r"numbered days.*`start`.*`unit: days`"):
+    with pytest.raises(InputError, match=r"numbered days.*`start`"):
         timed(tmp_path, days, time="seen", unit="days")
-    assert_days(timed(tmp_path, days, time="seen", start="surgery", unit="days"))
+    assert_days(timed(tmp_path, days, time="seen", start="surgery"))
 
 
 def test_dates_of_death_and_of_last_contact(tmp_path):
