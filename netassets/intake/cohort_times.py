@@ -147,7 +147,8 @@ def _require_times_of_both_kinds(years: pd.Series, event: pd.Series, place: str)
             raise InputError(
                 f"{place} is empty or 0 for {these.sum()} of the {len(these)} patients with {who}, so the "
                 "classes would be biased. Name the columns of both kinds of time, as in "
-                "`time: [days_to_death, days_to_last_follow_up]`."
+                "`time: [days_to_death, days_to_last_follow_up]`. Where the GDC leaves the second empty, "
+                "name `days_to_follow_up`, and add its follow_up.tsv to an unpacked `clinical:`."
             )
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from netassets.core.errors import InputError
 from netassets.core.notes import Notes
-from netassets.intake.clinical_files import read_clinical
-from netassets.intake.cohort_clinical import ClinicalTable
+from netassets.intake.clinical_files import LAST_VISIT, VISITS, read_clinical
+from netassets.intake.cohort_clinical import ClinicalTable, filled
 from netassets.sources.sample_files import is_sample_table
 from netassets.sources.sample_sheet import is_sample_sheet, read_sample_sheet
 from netassets.sources.table import open_table
@@ -25,6 +25,8 @@ ENDPOINTS = {
     "DFS": "disease-free survival",
     "RFS": "relapse-free survival",
 }
+GDC = {"event": "vital_status", "unit": "days", "endpoint": ENDPOINTS["OS"]}
+WEBSITE = {"event": "Overall Survival Status", "unit": "months", "endpoint": ENDPOINTS["OS"]}  # cBioPortal's
 # The columns of the endpoints in Xena, cBioPortal and the GDC, the most wanted first.
 OUTCOMES: list[dict[str, Any]] = [
     *(
@@ -32,18 +34,15 @@ OUTCOMES: list[dict[str, Any]] = [
         for time, event, unit in (("%s.time", "%s", "days"), ("%s_MONTHS", "%s_STATUS", "months"))
         for key, name in ENDPOINTS.items()
     ),
-    {
-        "time": ["days_to_death", "days_to_last_follow_up"],
-        "event": "vital_status",
-        "unit": "days",
-        "endpoint": "overall survival",
-    },
+    {"time": "Overall Survival (Months)"} | WEBSITE,
+    {"time": ["days_to_death", "days_to_last_follow_up"]} | GDC,
 ]
 # Files go by the names that the portals give them.
-CLINICAL = re.compile(r"(?i)^(?!meta_).*(?:clinical|survival|phenotype)")
+CLINICAL = re.compile(r"(?i)^(?!meta_).*(?:clinical|survival|phenotype|tcga-cdr)")
 EXPRESSION = re.compile(r"(?i)rna|expression|hiseq|htseq|star|rsem|tpm|fpkm|count|agilent|u133")
-OTHER_ASSAY = re.compile(r"(?i)^meta_|mirna|exon|isoform|isopct|clinical|survival|probemap|\.json$")
+OTHER_ASSAY = re.compile(r"(?i)^meta_|mirna|exon|isoform|isopct|outlier|clinical|survival|probemap|\.json$")
 LAST_RESORTS = [re.compile(each, re.IGNORECASE) for each in ("z.?scores?", "count|pancan|percentile")]
+FEWEST_TIMED = 0.05  # a column that has a time for no more of the rows is one that the portal left empty
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,7 @@ def describe_download(folder: Path) -> Download:
     found = (path for pattern in ("*", "*/*") for path in sorted(folder.glob(pattern)))
     files = [path for path in found if path.is_file() and not path.name.startswith((".", "~$"))]
     clinical, outcomes = _clinical_files(folder, files)
-    sheets = [path for path in files if re.search(r"(?i)sample.?sheet", path.name)]
-    if sheet := next((path for path in sheets if is_sample_sheet(open_table(path))), None):
+    if sheet := next(filter(_is_sheet, files), None):
         return Download(_gdc_files(folder, files, sheet), sheet, clinical, outcomes)
     matrices = [path for path in files if EXPRESSION.search(path.name) and not OTHER_ASSAY.search(path.name)]
     # Files further down are of another kind: cBioPortal's normals, or the GDC's of one sample each.
@@ -77,21 +75,35 @@ def describe_download(folder: Path) -> Download:
     return Download(matrices, None, clinical, outcomes)
 
 
+def _is_sheet(path: Path) -> bool:
+    """Under any name but a matrix's, since people rename it."""
+    with suppress(InputError):
+        if is_sample_table(path.name) and ("sheet" in path.name.lower() or not EXPRESSION.search(path.name)):
+            return is_sample_sheet(open_table(path))
+    return False
+
+
 def _clinical_files(folder: Path, files: list[Path]) -> tuple[list[Path], list[dict[str, Any]]]:
     """The table of outcomes, with any that gives each sample's patient or type; and its endpoints."""
     tables: dict[Path, ClinicalTable] = {}
-    for path in files:
-        if CLINICAL.match(path.name):
-            with suppress(InputError):  # such as a description of the columns
-                tables[path] = read_clinical([path], CohortEntry.model_construct(), Outcome(), Notes(), "")[0]
+    usual = Outcome(**OUTCOMES[0])  # which picks the sheet of a workbook
+    for path in filter(lambda path: CLINICAL.match(path.name), files):
+        with suppress(InputError):  # such as a description of the columns
+            tables[path] = read_clinical([path], CohortEntry.model_construct(), usual, Notes(), "")[0]
 
     def has(path: Path, *headings: str) -> bool:
         return all(tables[path].position(heading) is not None for heading in headings)
 
     def has_outcome(path: Path, written: dict[str, Any]) -> bool:
-        return has(path, *Outcome(**written).time_columns, written["event"])
+        times = Outcome(**written).time_columns
+        if not has(path, *times, written["event"]):
+            return False
+        return bool(filled(tables[path].require(times[-1], "time")).mean() > FEWEST_TIMED)
 
     best = next((path for each in OUTCOMES for path in tables if has_outcome(path, each)), None)
+    if best is None and (gdc := next((path for path in tables if has(path, "days_to_death")), None)):
+        visits = [path for path in files if path == gdc.with_name(VISITS)]
+        return [gdc, *visits], [{"time": ["days_to_death", LAST_VISIT]} | GDC]
     if best is None:
         raise InputError(
             f"{folder} has no table of outcomes: the GDC's clinical.tsv, cBioPortal's "

@@ -66,7 +66,8 @@ def barcodes(site):
     return cases, [f"{case}-01" for case in cases] + others
 
 
-def write_gdc(folder, packed=False):
+def write_gdc(folder, packed=False, visits=False):
+    """With `visits`, the follow-up is only in the table of visits."""
     cases, samples = barcodes("Z0")
     ids = [f"{number:08x}-0000-4000-8000-000000000000" for number in range(len(samples))]
     names = [f"{each}.rna_seq.augmented_star_gene_counts.tsv" for each in ids]
@@ -99,10 +100,13 @@ def write_gdc(folder, packed=False):
         "cases.submitter_id": cases,
         "demographic.days_to_death": words(DAYS, "'--"),
         "demographic.vital_status": words("Dead", "Alive"),
-        "diagnoses.days_to_last_follow_up": words(30, DAYS),
+        "diagnoses.days_to_last_follow_up": ["'--"] * PATIENTS if visits else words(30, DAYS),
     }
+    days = {"follow_ups.days_to_follow_up": [*[9] * PATIENTS, *words(30, DAYS), *["'--"] * PATIENTS]}
+    follow_up = tsv(**{"cases.submitter_id": [*cases] * 3}, **days).encode()
     twice = tsv(**{heading: np.repeat(cells, 2) for heading, cells in clinical.items()}).encode()
-    put(folder, "clinical.cart.tar.gz", archive({"exposure.tsv": b"case_id\n", "clinical.tsv": twice}))
+    tables = {"exposure.tsv": b"case_id\n", "follow_up.tsv": follow_up, "clinical.tsv": twice}
+    put(folder, "clinical.cart.tar.gz", archive(tables))
 
 
 def described(**columns):
