@@ -67,7 +67,9 @@ def _with_best_names(matrix: Matrix, names: GeneNames, notes: Notes, source: str
         return matrix
     if not names.are_genes(matrix.rows) and names.are_genes(matrix.other_names):  # the rows are probes
         notes.add(source, SECOND_NAMES, [], len(matrix.rows))
-        return replace(matrix, rows=matrix.other_names)
+        # Some of Affymetrix's controls are annotated as genes: ACTB, GAPDH and STAT1.
+        pairs = zip(matrix.rows, matrix.other_names, strict=True)
+        return replace(matrix, rows=[probe if CONTROL.fullmatch(probe) else gene for probe, gene in pairs])
     genes = list(map(names.gene_of, matrix.rows))
     rows, taken, renamed = list(matrix.rows), set(genes), []
     for at, other in enumerate(matrix.other_names):

@@ -13,7 +13,10 @@ from netassets.sources.matrix import SAMPLES, Hints, Matrix
 from netassets.sources.probes import GENE_COLUMNS, genes_in
 from netassets.sources.table.frame import as_text_frame
 
-GENE_ANNOTATIONS = (*GENE_COLUMNS, "genes", "genename", "featurename", "geneids")
+GENE_ANNOTATIONS = (
+    *GENE_COLUMNS,
+    *("genes", "genename", "genenames", "geneshortname", "featurename", "features", "geneids", "name"),
+)
 
 
 def choose_layer(path: Path, layers: Sequence[str], wanted: str | None, usual: str | None) -> str:
@@ -58,5 +61,10 @@ def annotated_matrix(
         values = np.array(values, np.float32, order="C")
     passed_over = [each for each in layers if each != layer]
     notes = {f"layers not read: the values are those of '{layer}' (see `layer`)": passed_over}
-    second = None if others is None else list(others)
-    return Matrix(path, values, rows, columns, True, second, notes, clinical if clinical.size else None)
+    if others is None and not clinical.size:  # a bare matrix may have been stored the other way round
+        return Matrix(path, values, rows, columns, notes=notes)
+    second, platforms = None if others is None else list(others), set(clinical.get("platform_id", ()))
+    platform = platforms.pop() if len(platforms) == 1 else None  # as GEOquery records it
+    return Matrix(
+        path, values, rows, columns, True, second, notes, clinical if clinical.size else None, platform
+    )

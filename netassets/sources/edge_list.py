@@ -157,6 +157,7 @@ def score_column(table: InputTable, ends: Ends, name: str | None) -> int:
         found = [int(name) - 1]
     elif not found and not name:
         numbers = [at for at, cells in _columns(table).items() if at not in ends and _numeric(cells)]
+        numbers = [at for at in numbers if table.columns[at] or not any(table.columns)]  # R's row names
         found = [at for at in numbers if not NO_SCORE.search(table.columns[at].replace("_", " "))]
     if len(found) != 1 or found[0] in ends:
         have = f"Its columns are {', '.join(table.columns)}" if any(table.columns) else "It has no header"

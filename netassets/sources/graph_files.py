@@ -114,13 +114,12 @@ def _gene_names(
         if not keys or not any(str(node).isdecimal() for node in graph.nodes):
             usual.append("id")
         # Words before numbers, which may be a layout's own; then whichever names the most genes.
-        node_name = max(
-            usual,
-            key=lambda key: sum(
-                is_gene(name) and not name.isdecimal() for name in set(choices[key].values())
-            ),
-            default=None,
-        )
+        genes = {
+            key: sum(is_gene(name) and not name.isdecimal() for name in set(names.values()))
+            for key, names in choices.items()
+        }
+        others = [key for key in keys if 2 * genes[key] > len(graph.nodes)]
+        node_name = max(usual + others, key=genes.__getitem__, default=None)
         sieve.guessed("attribute of the nodes taken as their gene (`node_name` sets it)", [str(node_name)])
     if node_name not in choices:
         raise InputError(

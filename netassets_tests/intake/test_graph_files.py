@@ -67,6 +67,7 @@ FORMATS = {
     "GraphML from yEd": yeds_graphml(),
     "GraphML with names": graphml(),
     "GraphML with labels": graphml("Label"),
+    "GraphML with symbols under any heading": graphml("Human Readable Label"),
     "GraphML with symbols for ids": graphml(None, {gene: gene for gene in ENTREZ}),
     "GraphML with Entrez ids": graphml(None, ENTREZ),
     "CX": CX,
@@ -86,8 +87,11 @@ def test_every_format_gives_the_graph_and_its_scores(path, kind):
     assert read({"path": path, "min_score": 700})[0] == CONFIDENT
 
 
-def test_an_unusual_attribute_must_be_named(path):
-    path.write_text(graphml("approved"))
+def test_an_unusual_attribute_of_numbers_must_be_named(path):
+    text = graphml("approved")
+    for gene, number in ENTREZ.items():
+        text = text.replace(f">{gene}<", f">{number}<")
+    path.write_text(text)
     with pytest.raises(InputError, match=r"`node_name`.*one of: approved, id"):
         read(str(path))
     assert read({"path": path, "node_name": "approved"})[0] == GRAPH

@@ -372,3 +372,9 @@ def test_real_files_of_other_species(real_data):
     rows = [line.split()[::2] for line in yeast.read_text().splitlines()]
     genes = load_gene_names(None).resolve([gene for row in rows for gene in row], Notes(), "yeast")
     assert len(read(str(yeast), set(genes))[0]) == len({frozenset(row) for row in rows})
+
+
+def test_the_row_names_of_r_are_no_scores(saved):
+    path = saved("\tfrom\tto\n1\tTP53\tMDM2\n5\tBRCA1\tBARD1\n9\tTP53\tBRCA1\n")
+    with pytest.raises(InputError, match="no single column of scores"):
+        read({"path": path, "min_score": 2})

@@ -140,11 +140,10 @@ def test_a_real_expression_set(real_data):
     assert set(matrix.clinical["vital_status"]) == {"living", "deceased"}
 
 
-def h5ad(x=None, var=None, raw=None, **layers):
+def h5ad(x=None, var=None, raw=None, obs=None, **layers):
     """A writer of the cohort as an h5ad file."""
-    obs = PATIENTS.assign(
-        event=pd.Categorical.from_codes(PATIENTS["event"], pd.Index(["alive", "dead"], object))
-    )
+    events = pd.Categorical.from_codes(PATIENTS["event"], pd.Index(["alive", "dead"], object))
+    obs = PATIENTS.assign(event=events) if obs is None else obs
 
     def save(path):
         with (
@@ -181,13 +180,27 @@ def test_h5ad_with_genes_in_a_column(tmp_path):
 
 
 def test_h5ad_with_numbered_samples_has_their_names_in_a_column(tmp_path):
-    def save(path):
-        h5ad(X)(path)
-        with h5py.File(path, "r+") as file:
-            numbered = pd.DataFrame({"sample": PATIENTS.index}, ["0", "1", "2", "3"])
-            anndata.io.write_elem(file, "obs", plain(numbered))
+    numbered = pd.DataFrame({"sample": PATIENTS.index}, ["0", "1", "2", "3"])
+    assert_clean(load(tmp_path, h5ad(X, obs=numbered)))
 
-    assert_clean(load(tmp_path, save))
+
+def test_a_bare_h5ad_may_have_genes_for_observations(tmp_path):
+    assert_clean(load(tmp_path, h5ad(X.T, var=PATIENTS[[]], obs=VALUES[[]])))
+
+
+def test_a_control_probe_is_not_averaged_into_the_gene_that_annotates_it(tmp_path):
+    probes = ["204531_s_at", "205225_at", "201746_at", "AFFX-HSAC07/X00351_3_at"]
+    var = pd.DataFrame({"Gene Symbol": [*VALUES.index, "TP53"]}, probes)
+    assert_clean(load(tmp_path, h5ad(np.column_stack([X, X[:, 0]]), var)))
+
+
+def test_probes_without_genes_are_refused_with_the_platform_that_geoquery_recorded(tmp_path):
+    probes = pd.DataFrame(index=["204531_s_at", "205225_at", "201746_at"])
+    saved = h5ad(X, probes, obs=PATIENTS.assign(platform_id="GPL96"))
+    with pytest.raises(InputError, match="`probes:`.*`platform: GPL96`"):  # noqa: RUF043
+        load(tmp_path, saved)
+    table = probes.assign(symbol=VALUES.index).rename_axis("probe")
+    assert_clean(load(tmp_path, saved, probes=table))
 
 
 def test_h5ad_with_values_in_a_layer_or_in_raw(tmp_path):
