@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from netassets.core.errors import InputError
+from netassets.core.errors import InputError, causes
 from netassets.store.disk import FULL_DISK, is_full_disk
 
 if TYPE_CHECKING:
     from netassets.pipeline.engine.project import Project
+
+NO_MEMORY = "Out of memory. Allow more, or ask for less, such as fewer `workers`. Finished work is kept."
 
 app = typer.Typer(
     help="Does a gene network improve outcome prediction? Try `netassets run` for the bundled example.",
@@ -314,6 +316,8 @@ def _stop(message: str, status: int) -> None:
 def main() -> None:
     # A shell starts background jobs with SIGINT ignored, and Dagster would then ignore SIGTERM too.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Arrow's allocator would reserve 1 GB of address space at once, and schedulers count that as memory.
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "128MiB")
     try:
         app()
     except SystemExit as exit:
@@ -325,4 +329,6 @@ def main() -> None:
             _stop(FULL_DISK, 1)
         if isinstance(error, InputError):
             _stop(f"Error: {error}", 2)
+        if any(isinstance(cause, MemoryError) for cause in causes(error)):
+            _stop(NO_MEMORY, 1)
         raise

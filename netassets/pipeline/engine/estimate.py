@@ -12,6 +12,7 @@ from netassets.core.jobs import Job, Unit
 from netassets.pipeline.contract import Step
 from netassets.pipeline.engine.builder import Builder
 from netassets.pipeline.engine.fingerprints import unit_fingerprint
+from netassets.pipeline.engine.memory import keep_the_heap_small
 from netassets.pipeline.engine.progress import Progress
 from netassets.pipeline.engine.project import Project
 from netassets.pipeline.engine.threads import Threads, one_blas_thread
@@ -36,6 +37,7 @@ def input_steps(project: Project) -> list[Step]:
 @contextmanager
 def dry_run(project: Project, progress: Progress) -> Iterator[Builder]:
     """A builder whose input steps are current. Those that were not are made in a temporary folder."""
+    keep_the_heap_small()
     steps = input_steps(project)
     for step in steps:
         project.output(step)
