@@ -13,6 +13,7 @@ from netassets.intake.clinical_files import LAST_VISIT, VISITS, read_clinical
 from netassets.intake.cohort_clinical import ClinicalTable, filled
 from netassets.sources.sample_files import is_sample_table
 from netassets.sources.sample_sheet import is_sample_sheet, read_sample_sheet
+from netassets.sources.sample_tables import GDC_FILE
 from netassets.sources.table import open_table
 from netassets.study.cohorts import CohortEntry, Outcome
 
@@ -64,8 +65,9 @@ def describe_download(folder: Path) -> Download:
     if sheet := next(filter(_is_sheet, files), None):
         return Download(_gdc_files(folder, files, sheet), sheet, clinical, outcomes)
     matrices = [path for path in files if EXPRESSION.search(path.name) and not OTHER_ASSAY.search(path.name)]
-    # Files further down are of another kind: cBioPortal's normals, or the GDC's of one sample each.
+    # Files further down are of another kind, such as cBioPortal's normals. The GDC's hold one sample each.
     matrices = [path for path in matrices if path.parent in (folder, clinical[0].parent)]
+    matrices = [path for path in matrices if not GDC_FILE.fullmatch(path.name)]
     if not matrices:
         raise InputError(
             f"{folder} has no sample sheet of the GDC, and no expression matrix under a portal's name "

@@ -46,6 +46,15 @@ def test_a_renamed_sample_sheet(tmp_path):
     assert_patients(tmp_path)
 
 
+def test_the_file_of_one_sample_is_not_proposed_as_a_matrix(tmp_path):
+    public.write_gdc(tmp_path)
+    (tmp_path / "gdc_sample_sheet.tsv").unlink()
+    for file in list(tmp_path.glob("gdc_download/*/*")):
+        file.rename(tmp_path / file.name)
+    with pytest.raises(InputError, match="no sample sheet"):
+        describe_download(tmp_path)
+
+
 def test_an_endpoint_that_the_portal_left_empty_is_not_proposed(tmp_path):
     public.write_xena(tmp_path)
     outcomes = {"OS": EVENT, "OS.time": "", "PFI": EVENT, "PFI.time": DAYS}
