@@ -61,6 +61,10 @@ def _open(path: Path) -> InputTable:
 
 
 def _assigned_symbols(cell: str) -> str:
-    """Affymetrix lists transcripts: `accession // symbol // title // band // Entrez id /// ...`."""
-    transcripts = (transcript.split("//") for transcript in cell.split("///"))
-    return "///".join(sorted({fields[1].strip() for fields in transcripts if len(fields) > 1}))
+    """Affymetrix lists transcripts: `accession // symbol // title // band // Entrez id /// ...`.
+
+    Those with no id, such as Vega's models, count only if there is no other.
+    """
+    transcripts = [fields for each in cell.split("///") if len(fields := each.split("//")) > 1]
+    of_genes = [fields for fields in transcripts if fields[-1].strip().isdecimal()]
+    return "///".join(sorted({fields[1].strip() for fields in of_genes or transcripts}))

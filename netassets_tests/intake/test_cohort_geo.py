@@ -383,3 +383,10 @@ def test_aces_takes_times_from_its_workbook_and_keeps_its_classes(tmp_path, serv
     assert shorter.classes == ["good", *listed.classes[1:]]
     other_endpoint = load_entry(CohortEntry(aces=True, study="U133A_combat_DMFS_Symmans"))
     assert other_endpoint.samples["time"].count() == 0
+
+
+def test_a_transcript_of_no_known_gene_does_not_make_a_probe_one_of_several_genes(tmp_path):
+    unknown = "OTTHUMT1 // OTTHUMG00000162125 // NULL // --- // ---"
+    cells = [f"NM_1 // {gene} // a gene // 1p1 // 1 /// {unknown}" for gene in VALUES.index]
+    probes = pd.DataFrame({"gene_assignment": cells}, pd.Index(["TC1", "TC2", "TC3"], name="ID"))
+    assert_clean(load(tmp_path, VALUES.set_axis(probes.index), probes=probes))
