@@ -21,7 +21,7 @@ test: $(VENV)/.dev
 test-lowest: $(VENV)/.dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[cluster,h5ad,r]'
-	$(BIN)/uv pip install --quiet --python $(LOWEST) hypothesis ipykernel nbclient playwright pytest websockets
+	$(BIN)/uv pip install --quiet --python $(LOWEST) hatchling hypothesis ipykernel nbclient pip playwright pytest websockets
 	$(LOWEST)/bin/pytest $(TESTS)
 
 lint: $(VENV)/.dev
