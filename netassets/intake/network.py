@@ -55,7 +55,8 @@ def load_whole_network(entry: NetworkEntry, names: GeneNames, notes: Notes) -> n
     name = "network"
     files = network_files(name, entry, Downloads(None))
     pairs, symbols = _read(name, entry, files, names.is_gene, names, notes)
-    genes = np.array(sorted(set(symbols) - {None}), object)
+    # A name such as `uniprotkb:P04637` stands for an interactor whose row gives no gene.
+    genes = np.array(sorted(each for each in set(symbols) if each and ":" not in each), object)
     return genes[_among(name, files["network"], pairs, symbols, genes, notes)]
 
 

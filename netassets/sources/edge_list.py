@@ -143,9 +143,12 @@ def split_cytoscape_names(rows: pa.Table) -> pa.Table:
 
 
 def has_header(table: InputTable, ends: Ends, is_gene: IsGene) -> bool:
-    """Whether the first row names no gene, and has a word above a column of numbers."""
-    if all(is_gene(table.head[0][end]) for end in ends):
+    """Whether the first row has words above the columns of genes, or one above a column of numbers."""
+    first, *others = ([is_gene(row[end]) for end in ends] for row in table.head)
+    if all(first):
         return False
+    if not any(first) and 2 * sum(map(all, others)) > len(others):
+        return True
     return any(_numeric(cells) and not _numeric(cells[:1]) for cells in _columns(table).values())
 
 

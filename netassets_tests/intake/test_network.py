@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from netassets import read_network
 from netassets.core.errors import InputError
 from netassets.core.notes import Notes
 from netassets.intake.gene_table import load_gene_names
@@ -378,3 +379,12 @@ def test_the_row_names_of_r_are_no_scores(saved):
     path = saved("\tfrom\tto\n1\tTP53\tMDM2\n5\tBRCA1\tBARD1\n9\tTP53\tBRCA1\n")
     with pytest.raises(InputError, match="no single column of scores"):
         read({"path": path, "min_score": 2})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [SPELLINGS["unknown header"], lines(INTACT) + mitab_row("uniprotkb:Q9BXW9-2\tentrezgene/locuslink:580")],
+)
+def test_outside_a_study_headings_and_proteins_are_no_genes_either(saved, content):
+    clean = read_network(saved(SPELLINGS["no header"]))
+    assert read_network(saved(content)).equals(clean) and len(clean) >= len(GRAPH)
