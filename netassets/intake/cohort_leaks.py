@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,8 @@ from netassets.core.errors import InputError
 from netassets.intake.cohort_clinical import FEWEST_TO_JUDGE, ClinicalTable, outcome_keys
 from netassets.intake.cohort_events import ENDPOINTS
 from netassets.prepare.gene_names import GeneNames
+from netassets.prepare.restated_outcomes import pairs_that_restate_time, what_it_restates
 from netassets.prepare.spelling import heading_words
-from netassets.prepare.uncorrected import as_numbers
 from netassets.sources.layout import column_key
 from netassets.sources.matrix import Matrix
 from netassets.study.cohorts import Outcome
@@ -36,17 +35,22 @@ TIMING_WORD = re.compile(
 FOLLOW_UP_PHRASE = re.compile(
     r"\blast visit\b|\bto (?:distant )?metastasis\b|\bneoplasm (?:cancer )?status\b"
 )
-SAME_ORDER = 0.98  # a rank correlation that nothing known at diagnosis has with the time
-MOST_CATEGORIES = 6
-MOST_PAIRED = 12  # covariates, since their pairs are many
 COPY_CORRELATION = 0.9999  # which leaves room for rounding
 GLANCE = 12
 
 
 def refuse_leaking_covariates(covariates: pd.DataFrame, samples: pd.DataFrame, source: str) -> None:
     """A covariate must be known at diagnosis. One that restates the follow-up predicts it perfectly."""
-    found = {name: _restates(str(name), column, samples) for name, column in covariates.items()}
-    leaks = [f"'{name}' {how}" for name, how in found.items() if how] or _restating_pairs(covariates, samples)
+    leaks = []
+    for name, column in covariates.items():
+        if _names_an_outcome(str(name)):
+            leaks.append(f"'{name}' is named for an outcome")
+        elif what := what_it_restates(column, samples):
+            leaks.append(f"'{name}' restates {what}")
+    leaks = leaks or [
+        f"'{one}' with '{other}' restates the time of follow-up"
+        for one, other in pairs_that_restate_time(covariates, samples["time"])
+    ]
     if leaks:
         raise InputError(
             f"Cohort {source}: the covariate {', and '.join(leaks)}. What is learnt only in follow-up would "
@@ -55,41 +59,11 @@ def refuse_leaking_covariates(covariates: pd.DataFrame, samples: pd.DataFrame, s
         )
 
 
-def _restating_pairs(covariates: pd.DataFrame, samples: pd.DataFrame) -> list[str]:
-    """An age at the end of follow-up, less that at diagnosis, is the time."""
-    numbers = {name: as_numbers(column) for name, column in covariates.items()}
-    varied = [name for name, each in numbers.items() if each.nunique() >= FEWEST_TO_JUDGE]
-    return [
-        f"'{one}' less '{other}' restates the time of follow-up"
-        for one, other in permutations(varied[:MOST_PAIRED], 2)
-        if _in_order_of_time(samples.assign(value=numbers[one] - numbers[other]))
-    ]
-
-
-def _in_order_of_time(samples: pd.DataFrame) -> bool:
-    rows = samples.dropna(subset=["value", "time"])
-    varied = min(rows["value"].nunique(), rows["time"].nunique()) >= FEWEST_TO_JUDGE
-    return bool(varied and rows["value"].rank().corr(rows["time"].rank()) > SAME_ORDER)
-
-
-def _restates(name: str, column: pd.Series, samples: pd.DataFrame) -> str | None:
-    telling = [word for word in heading_words(name).split() if not TIMING_WORD.fullmatch(word)]
-    if (telling and all(map(FOLLOW_UP_WORD.fullmatch, telling))) or FOLLOW_UP_PHRASE.search(
-        heading_words(name)
-    ):
-        return "is named for an outcome"
-    pairs = samples.assign(value=as_numbers(column))
-    # Another endpoint's times are the same for the patients who have neither event.
-    if any(map(_in_order_of_time, (pairs, pairs.assign(value=-pairs["value"]), pairs[pairs["event"] == 0]))):
-        return "restates the time of follow-up"
-    # A gap can tell as much as a value: only the dead have a cause of death.
-    groups = column.fillna("") if column.nunique() <= MOST_CATEGORIES else column.isna()
-    for target, what in (("event", "who had the event"), ("outcome", "who is poor and who is good")):
-        counts = pd.crosstab(groups, samples[target])
-        fewest = counts.sum().min()
-        if counts.shape[1] == 2 and fewest >= FEWEST_TO_JUDGE and counts.min(axis=1).sum() <= fewest / 20:
-            return f"restates {what}"
-    return None
+def _names_an_outcome(name: str) -> bool:
+    words = [word for word in heading_words(name).split() if not TIMING_WORD.fullmatch(word)]
+    return bool(
+        (words and all(map(FOLLOW_UP_WORD.fullmatch, words))) or FOLLOW_UP_PHRASE.search(heading_words(name))
+    )
 
 
 def clinical_rows(

@@ -394,5 +394,5 @@ def test_what_diagnosis_can_tell_is_a_covariate(tmp_path, name):
 def test_two_ages_that_differ_by_the_follow_up_are_refused(tmp_path):
     age = pd.Series(range(24), MANY_PATIENTS.index) * 7 % 24 * 2 + 30
     patients = MANY_PATIENTS.assign(age1=age, age2=age + MANY_PATIENTS["time"])
-    with pytest.raises(InputError, match="'age2' less 'age1' restates the time"):
+    with pytest.raises(InputError, match="'age1' with 'age2' restates the time"):
         load(tmp_path, MANY_VALUES, patients, covariates=["age1", "age2"])
