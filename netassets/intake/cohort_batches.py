@@ -1,6 +1,5 @@
 """The clinical columns that tell in which technical batch each sample was measured."""
 
-import re
 from typing import Literal
 
 import pandas as pd
@@ -8,17 +7,8 @@ import pandas as pd
 from netassets.core.notes import Notes
 from netassets.intake.cohort_clinical import ClinicalTable, read_categories
 from netassets.prepare.batch_detection import columns_that_show, crossed
-from netassets.prepare.spelling import heading_words
-
-BATCH_HEADING = re.compile(
-    r"\b(?:(?:batch|plate|(?:seq)?run|chip|beadchip|sentrix|flow ?cell|lane|slide|cartridge)"
-    r"(?:es|s| ?(?:id|no|nr|num|number|date))?"
-    r"|(?:scan|scanning|hyb|hybridi[sz]ation|seq|sequencing|processing|array|extraction|prep"
-    r"|preparation|labell?ing) ?(?:date|day)"
-    r"|date (?:of )?(?:scan|scanned|scanning|hybridi[sz]ation|sequencing))\b"
-)
-# A scan of the patient is no batch, and neither is a sample's place on its plate or chip.
-NOT_A_BATCH = re.compile(r"\b(?:ct|mri|pet|bone|well|position)\b")
+from netassets.prepare.batch_groupings import mostly_alone
+from netassets.prepare.batch_names import names_a_batch
 
 
 def read_batches(
@@ -44,15 +34,13 @@ def read_batches(
     others = [
         read(column, Notes()) for heading, column in clinical.cells.items() if names_a_batch(str(heading))
     ]
+    # Times and running numbers make no batches as they are written.
+    periods = columns_that_show(expression, [column for column in named if mostly_alone(column)], [])
+    named = [*periods, *named]
     found = columns_that_show(expression, others, named)
     if named:
         kind = "columns that look like further batches, and show in expression: add them to `batch_column`"
     else:
         kind = "columns taken as batches: they show in expression. If they are not, set `batch_column: false`"
-    notes.caution(source, kind, [column.name for column in found])
+    notes.caution(source, kind, list(dict.fromkeys(column.name for column in found)))
     return crossed(named or found) if named or found else None
-
-
-def names_a_batch(heading: str) -> bool:
-    words = heading_words(heading)
-    return bool(BATCH_HEADING.search(words)) and not NOT_A_BATCH.search(words)

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from netassets.core.errors import InputError
-from netassets.intake.cohort_batches import names_a_batch
+from netassets.prepare.batch_names import names_a_batch
 from netassets.study.cohorts import CohortEntry, Outcome
 from netassets_tests.intake.cohort_samples import (
     CLASSES,
@@ -364,7 +364,9 @@ def test_a_cohort_overrides_only_what_it_writes():
 
 def test_batches_and_the_columns_that_are_named_like_them(tmp_path):
     batches = ["Batch", "plate_id", "RunNo", "chip2", "ScanDate", "date of hybridisation", "seq.batch"]
-    others = ["platelets", "trunk", "template", "CT scan date", "plate position", "date"]
+    batches += ["seqbatch", "platebarcode", "scan_dt", "scanned_on", "date_processed", "run order", "scanner"]
+    others = ["platelets", "trunk", "template", "CT scan date", "plate position", "date", "run-in period"]
+    others += ["CHIP status", "lab value", "tumor site", "experiment group", "KIT"]
     assert [heading for heading in batches + others if names_a_batch(heading)] == batches
     cohort = load(tmp_path, clinical=PATIENTS.assign(Batch=["a", "NA", "b", "b"]), batch_column="batch")
     assert list(cohort.samples["batch"].fillna("")) == ["a", "", "b", "b"]

@@ -9,7 +9,7 @@ from netassets.core.notes import Notes
 from netassets.discovery import biomarkers, robustness
 from netassets.evaluation import cross_validation, transfer
 from netassets.prepare.assemble import assemble
-from netassets.prepare.batch_detection import columns_that_show
+from netassets.prepare.batch_detection import columns_that_show, crossed
 from netassets.prepare.cohort import Cohort
 from netassets.prepare.correction import correct
 from netassets.prepare.technical_batches import SINGLES, UNLABELLED, batch_labels, remove_batches
@@ -190,6 +190,69 @@ def test_scan_times_are_grouped_as_coarsely_as_expression_allows(written):
     times = pd.date_range("2005-07-01", "2006-06-30 12:00", periods=60)
     x = rng.normal(size=(60, 200)) + np.outer(times.year == 2006, rng.normal(size=200))
     assert shown(x, scanned=list(times.strftime(written))) == [("scanned", 2)]
+
+
+DAY = np.repeat([0, 9, 18, 27], 20)
+TIMES = pd.Timestamp("2011-03-02 08:00") + pd.to_timedelta(DAY * 1440 + np.arange(80) * 3, "min")
+WRITTEN = {
+    "ISO": TIMES.strftime("%Y-%m-%dT%H:%M:%SZ"),
+    "day first": TIMES.strftime("%d/%m/%Y %H:%M"),
+    "ctime": TIMES.strftime("%a %b %d %H:%M:%S %Y"),
+    "SAS": TIMES.strftime("%d%b%Y:%H:%M:%S"),
+    "spreadsheet": (40_000 + DAY + np.arange(80) / 500).astype(str),
+    "a day a sample": pd.date_range("2011-03-02", periods=80).strftime("%Y-%m-%d"),
+    "within one day": pd.date_range("2011-03-02", periods=80, freq="5min").strftime("%Y-%m-%d %H:%M"),
+    "running number": np.arange(80).astype(str),
+    "plate and well": [f"P{day}_A{at % 20:02}" for at, day in enumerate(DAY)],
+}
+
+
+def batches_of(folder, x, written, **settings):
+    """The batches that are read for these samples x genes, whose files are in another order."""
+    order = np.random.default_rng(0).permutation(len(x))
+    cohort = cohort_of(x[order] + 8, order % 2, run=np.asarray(written)[order])
+    read = load(folder, cohort.expression, cohort.samples[["outcome", "run"]], **settings)
+    return read.samples["batch"].to_numpy()[np.argsort(order)]
+
+
+@pytest.mark.parametrize("setting", [None, "run"])
+@pytest.mark.parametrize("form", WRITTEN)
+def test_batches_are_found_where_each_sample_has_a_label_of_its_own(tmp_path, form, setting):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(80, 100)) + rng.normal(size=(4, 100))[DAY // 9]
+    found = batches_of(tmp_path, x, WRITTEN[form], batch_column=setting)
+    assert pd.Series(DAY).groupby(found).nunique().max() == 1 and len(set(found)) <= 6
+
+
+def test_a_word_among_scan_times_hides_no_batch(tmp_path):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(80, 100)) + rng.normal(size=(4, 100))[DAY // 9]
+    found = batches_of(tmp_path, x, ["lost", "lost", *WRITTEN["ISO"][2:]])
+    assert list(pd.factorize(found[2:])[0]) == list(DAY[2:] // 9)
+
+
+def test_a_drift_over_the_run_order_is_cut_into_short_runs(tmp_path):
+    rng, drift = np.random.default_rng(0), pd.Series(np.linspace(-1, 1, 120))
+    x = rng.normal(size=(120, 300)) + np.outer(drift, rng.normal(size=300))
+    found = batches_of(tmp_path, x, np.arange(120))
+    assert (drift - drift.groupby(found).transform("mean")).var() < 0.1 * drift.var()
+
+
+def test_a_running_number_that_is_unrelated_to_expression_seldom_shows():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(40, 3)) @ rng.normal(size=(3, 100)) + rng.exponential(size=(40, 100)) ** 2
+    assert sum(bool(shown(x, run=rng.permutation(40))) for _ in range(60)) <= 3
+
+
+def test_subtypes_do_not_hide_a_small_shift():
+    rng, plate = np.random.default_rng(0), np.arange(120) % 2
+    x = rng.normal(size=(120, 5)) @ rng.normal(size=(5, 2000)) + rng.normal(size=(120, 2000))
+    assert shown(x + np.outer(plate, rng.normal(0, 0.15, 2000)), plate=plate) == [("plate", 2)]
+
+
+def test_a_sample_that_a_finer_column_would_leave_alone_stays_in_its_batch():
+    month, day = pd.Series(list("aaaabb"), dtype="str"), pd.Series(list("112345"), dtype="str")
+    assert list(crossed([month, day])) == ["a / 1", "a / 1", "a", "a", "b", "b"]
 
 
 @pytest.mark.parametrize(
