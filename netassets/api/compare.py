@@ -67,6 +67,7 @@ def compare(
         "clinical": "y",
         "scale": scale,
         "batch_column": settings.pop("batch_column", None),
+        "placeholders": settings.pop("placeholders", True),
     }
     study = study_from_settings(
         {"name": "comparison", **_OFF, **settings}

@@ -73,7 +73,9 @@ def clean_cohort(
     listed = read_covariates(clinical, covariates, outcome, notes, name)
     refuse_leaking_covariates(listed, samples, name)
     not_genes = clinical_rows(matrix, columns, clinical, samples, outcome, names)
-    expression = gene_matrix(matrix, columns, names, entry.scale, files.get("probes"), notes, name, not_genes)
+    expression = gene_matrix(
+        matrix, columns, names, entry.scale, files.get("probes"), notes, name, not_genes, entry.placeholders
+    )
     index = expression.columns
     _require_several(name, index)
     samples, listed = samples.reindex(index), listed.reindex(index)

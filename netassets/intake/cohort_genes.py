@@ -14,6 +14,7 @@ from netassets.core.notes import Notes
 from netassets.intake.probe_names import CONTROL, look_like_probes
 from netassets.prepare.gene_names import GeneNames
 from netassets.prepare.gene_rows import average_by_gene
+from netassets.prepare.placeholders import empty_averages, empty_floors
 from netassets.prepare.scale import find_scale, to_log2
 from netassets.sources.limits import require_few_samples
 from netassets.sources.matrix import Matrix
@@ -38,8 +39,12 @@ def gene_matrix(
     notes: Notes,
     source: str,
     not_genes: Sequence[str] = (),
+    placeholders: bool = False,
 ) -> pd.DataFrame:
-    """Genes x `samples` (each with its column), both sorted. The matrix's values are overwritten."""
+    """Genes x `samples` (each with its column), both sorted. The matrix's values are overwritten.
+
+    With `placeholders`, numbers that stand for missing values are looked for, and emptied.
+    """
     require_few_samples(matrix.path, len(samples))
     for kind, examples in matrix.notes.items():
         notes.add(source, kind, examples)
@@ -51,7 +56,11 @@ def gene_matrix(
     if scale == "auto":
         scale = find_scale(values, rows, np.array([gene in names.symbols for gene in genes]), columns, place)
         notes.add(source, f"samples whose scale was told from their values: {scale}", [], len(columns))
+    if placeholders:
+        empty_averages(values, notes, source)
     to_log2(values, scale, notes, source)
+    if placeholders:
+        empty_floors(values, notes, source)
     means, index = average_by_gene(values, genes, notes, source)
     if index.empty:
         raise InputError(

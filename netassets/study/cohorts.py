@@ -176,6 +176,7 @@ class CohortEntry(Section):
     batch_column: Literal[False] | str | list[str] | None = None
     decimal: Literal[".", ","] | None = None  # for a table whose numbers leave it open
     scale: Scale = "auto"
+    placeholders: bool = True  # whether zeros or averages that stand for missing values are looked for
     centre: bool | None = None  # whether each sample loses its mean. Left out: unless it is a selected panel
     keep: dict[str, Words] = {}
     sample_types: SampleTypes = "primary"

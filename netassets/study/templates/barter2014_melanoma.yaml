@@ -11,6 +11,7 @@ cohorts:
   melanoma:
     geo: GSE54467
     batch_column: false   # the paper corrects for no batches
+    placeholders: false   # and takes the values as published
 
 # Poor: died of melanoma within 1 year of surgery. Good: alive after 4 years with no sign of relapse (NSR).
 # The paper has 22 poor and 25 good patients.

@@ -9,6 +9,7 @@ cohorts:
   ovarian:
     geo: GSE26712
     batch_column: false   # the paper corrects for no batches
+    placeholders: false   # and takes the values as published
     keep: {tissue: Late-stage high-grade ovarian cancer}   # 185 tumours, without the 10 normal samples
 
 # Poor: died within 2 years of surgery. Good: lived for 3 years or more.
