@@ -1,30 +1,36 @@
 """Patients who are in two cohorts, or twice in one, found from their values alone."""
 
 from collections.abc import Collection, Iterator, Mapping
-from itertools import combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
 from netassets.core.dataset import GOOD, NO_CLASS, POOR, Dataset
+from netassets.core.errors import InputError
 from netassets.core.notes import Notes
 from netassets.prepare.cohort import Cohort
 from netassets.prepare.correction import cohort_spans
 from netassets.prepare.correlated_copies import DAMPED_WITHIN, Matches, correlated_copies
 from netassets.prepare.near_copies import near_copies
+from netassets.prepare.shared_patients import Records, link_patients
 
 _SAME_TIME = 0.25  # years; two biopsies of one patient may be weeks apart
 _FEWEST_GENES, _MOST_GENES = 20, 2000
 # With fewer genes or samples, correlations can miss even an exact copy.
 _AMPLE_GENES, _AMPLE_SAMPLES = 200, 100
+_MOST_UNLINKED = 0.1  # of the smaller cohort
 
 
 def find_duplicates(cohorts: Mapping[str, Cohort], everyone: Dataset, notes: Notes) -> pd.DataFrame:
     """The `duplicates` table. The copy that is kept has a class if any has, and is in the larger cohort."""
     spans, size = cohort_spans(everyone.cohort), len(everyone.cohort)
     rows = {name: np.arange(span.start, span.stop) for name, span in spans.items()}
-    pairs, r, certain = map(np.hstack, zip(*_compare_cohorts(cohorts, rows, everyone.stratum), strict=True))
+    found = list(_compare_cohorts(cohorts, rows, everyone.stratum))
+    known = np.hstack([each.pairs[:, each.certain] for each in found])
+    found += _link_cohorts(cohorts, rows, everyone, known)
+    pairs, r, certain = map(np.hstack, zip(*found, strict=True))
     patient, correlation = _patients(everyone, pairs[:, certain], r[certain], notes)
     doubtful = pairs[:, ~certain & (patient[pairs[0]] != patient[pairs[1]])].T
     kind = "pairs kept as two patients: alike, but no more than two samples of a rare tissue can be"
@@ -121,3 +127,30 @@ def _compare_cohorts(
             in_ones = np.isin(pairs, np.concatenate([rows[name] for name in ones]))
             wanted = (in_ones[0] != in_ones[1]) | (ones is others)
             yield Matches(pairs, r, wanted).only(wanted)
+
+
+def _link_cohorts(
+    cohorts: Mapping[str, Cohort], rows: Mapping[str, np.ndarray], everyone: Dataset, known: np.ndarray
+) -> Iterator[Matches]:
+    """The copies beyond the `known` pairs, between cohorts that share few genes."""
+    known = np.sort(known, axis=0)
+    for names in combinations(sorted(cohorts), 2):
+        one, other = (cohorts[name].expression for name in names)
+        genes = one.index.intersection(other.index)
+        if len(genes) >= _AMPLE_GENES:
+            continue
+        ours, theirs = (rows[name] for name in names)
+        first = np.array([[ours[0]], [theirs[0]]])
+        links = link_patients(
+            Records(one.loc[genes].to_numpy().T, everyone.time[ours], everyone.event[ours]),
+            Records(other.loc[genes].to_numpy().T, everyone.time[theirs], everyone.event[theirs]),
+            known[:, np.isin(known[0], ours) & np.isin(known[1], theirs)] - first,
+        )
+        if links.unlinked > _MOST_UNLINKED * min(len(ours), len(theirs)):
+            raise InputError(
+                f"Cohorts '{names[0]}' and '{names[1]}' share patients: their samples pair up far more "
+                f"closely than strangers' do. On {len(genes)} genes, about {links.unlinked:.0f} of the pairs "
+                "cannot be told for certain, so a model would be tested on patients that it was trained on. "
+                "Delete the shared patients' clinical rows in one cohort, or remove that cohort."
+            )
+        yield Matches(links.pairs + first, links.r, np.ones(len(links.r), dtype=bool))
