@@ -39,8 +39,13 @@ class ExpressionEstimator(BaseEstimator):
     def _gene_names(self, input_features: Any) -> np.ndarray:
         """The labels of X. scikit-learn would rename integer labels, and a network could not find them."""
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
-        if input_features is None and self.columns_ is not None:
+        if self.columns_ is None:
+            return names
+        if input_features is None:
             return self.columns_.to_numpy(dtype=object)
+        # A pipeline may pass x0, x1, ... in place of integer labels.
+        if set(map(str, names)) == set(map(str, self.columns_)):
+            _require_same_columns(pd.Index(names), self.columns_)
         return names
 
 
@@ -54,7 +59,7 @@ def _require_same_columns(given: pd.Index, fitted: pd.Index) -> None:
     if given.equals(fitted):
         return
     for place, (new, old) in enumerate(zip(given, fitted, strict=True)):
-        if new != old and str(new) != str(old):
+        if str(new) != str(old) and (pd.isna(new) or pd.isna(old) or new != old):
             raise InputError(
                 f"Column {place} of X is {new}, but was {old} in fit. Give the same columns in the same "
                 "order, as with X[X_train.columns]."

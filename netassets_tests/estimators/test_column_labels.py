@@ -3,7 +3,17 @@ import pandas as pd
 import pytest
 from sklearn.pipeline import make_pipeline
 
-from netassets import ComBat, EdgeCox, EdgeFeatures, EdgeForest, EdgeLasso, EdgeSVM, InputError, Signature
+from netassets import (
+    ComBat,
+    Combined,
+    EdgeCox,
+    EdgeFeatures,
+    EdgeForest,
+    EdgeLasso,
+    EdgeSVM,
+    InputError,
+    Signature,
+)
 
 ENTREZ = [7157, 672, 3, 1, 2064, 2]
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 6)), columns=ENTREZ)
@@ -21,6 +31,18 @@ def test_other_columns_than_those_of_fit_are_refused(kind, fitted_on):
     for other in (X[ENTREZ[::-1]], X.rename(columns={672: 675})):
         with pytest.raises(InputError, match=r"but was (7157|672)"):
             apply(other)
+
+
+@pytest.mark.parametrize(
+    "kind", [EdgeForest, EdgeLasso, EdgeSVM, EdgeCox, Signature, Combined, EdgeFeatures, ComBat]
+)
+def test_every_method_refuses_reordered_integer_labels(kind):
+    estimator, reordered = kind().fit(X, Y), X[ENTREZ[::-1]]
+    calls = dict.fromkeys(["predict", "predict_proba", "decision_function", "transform"], (reordered,))
+    calls |= {"score": (reordered, Y), "get_feature_names_out": (reordered.columns,)}
+    for method in filter(lambda name: hasattr(estimator, name), calls):
+        with pytest.raises(InputError, match="but was 7157"):
+            getattr(estimator, method)(*calls[method])
 
 
 def test_integer_labels_pass_through_combat_to_the_edges():
