@@ -23,6 +23,8 @@ from netassets.prepare.samples import require_distinct
 from netassets.sources.matrix import Hints
 from netassets.study.cohorts import CohortEntry, Outcome, Scale
 
+_SAMPLE_COLUMN = "--sample-column (in Python, `sample_column`)"
+
 
 @dataclass(frozen=True, eq=False)
 class Reader:
@@ -79,16 +81,18 @@ class Reader:
         """The rows of these samples, from one or more files, or a DataFrame indexed by sample."""
         if not isinstance(given, pd.DataFrame):
             paths = [Path(each) for each in (given if isinstance(given, list | tuple) else [given])]
-            return join_clinical(
-                paths,
-                list(samples),
-                self.notes,
-                paths[0].name,
-                sample_column=self.sample_column,
-                outcome=outcome,
-            )
-        column = self.sample_column or "sample"
-        names = (pd.Index(given[column]) if column in given else given.index).map(str)
+            try:
+                return join_clinical(
+                    paths,
+                    list(samples),
+                    self.notes,
+                    paths[0].name,
+                    sample_column=self.sample_column,
+                    outcome=outcome,
+                )
+            except InputError as error:
+                raise InputError(str(error).replace("`sample_column:`", _SAMPLE_COLUMN)) from None
+        names = self._sample_names(given, samples)
         cells = given.set_axis(names)[names.isin(samples)]
         if cells.empty:
             raise InputError(
@@ -97,3 +101,34 @@ class Reader:
             )
         require_distinct(cells.index, "The clinical table")
         return as_clinical(cells.loc[samples[samples.isin(names)]], "The clinical table")
+
+    def _sample_names(self, table: pd.DataFrame, samples: pd.Index) -> pd.Index:
+        """The sample of each row of a clinical DataFrame."""
+        column = self.sample_column or "sample"
+        if column in table:
+            return pd.Index(table[column]).map(str)
+        if self.sample_column and self.sample_column != table.index.name:
+            raise InputError(
+                f"The clinical table has no column '{column}'. It has: {', '.join(map(str, table))}."
+            )
+        if table.index.name is None and _may_be_row_numbers(table, samples):
+            raise InputError(
+                "The clinical table's index may be its row numbers, and not the samples' names. Name their "
+                "column with `sample_column`, or say that the index holds them with .rename_axis('sample')."
+            )
+        return table.index.map(str)
+
+
+def _may_be_row_numbers(table: pd.DataFrame, samples: pd.Index) -> bool:
+    """Numbered samples find rows among pandas's own 0, 1, ..., whoever's those are."""
+    names = table.index.map(str)
+    if not pd.api.types.is_integer_dtype(table.index) or not samples.isin(names).any():
+        return False
+    for _, column in table.items():
+        theirs = pd.Index(column.map(str))
+        if column.is_unique and samples.isin(theirs).mean() > 0.9 and not theirs.equals(names):
+            return True
+    if not isinstance(table.index, pd.RangeIndex):
+        return False
+    reordered = len(samples) == len(names) and not samples.equals(names)
+    return reordered or not samples.isin(names).all()

@@ -102,11 +102,32 @@ def test_numbered_samples_never_get_another_patients_covariates(files):
     NEW.expression.set_axis([f"{each:d}" for each in numbers], axis=1).to_csv(files[1], index_label="gene")
     table = NEW.covariates.assign(id=numbers[::-1], array=numbers)
     table[["id", "array", *NEW.covariates]].to_csv(files[0].with_name("clinical.csv"), index=False)
-    with pytest.raises(InputError, match="sample_column"):
+    with pytest.raises(InputError, match="--sample-column"):
         run(files)
     np.testing.assert_allclose(
         run(files, sample_column="array").sort_values("sample").score, expected, atol=1e-6
     )
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_dataframes_row_numbers_are_not_taken_for_numbered_samples(files):
+    model, numbers = load_model(files[0]), np.arange(1, 31)
+    expected = model.predict(NEW.expression.T, clinical=NEW.covariates).score.to_numpy()
+    X, rows = NEW.expression.T.set_axis(numbers), NEW.covariates.reset_index(drop=True)
+    listed = rows.assign(array=numbers)[::-1].reset_index(drop=True)
+    from_zero = X.reset_index(drop=True)
+    for given, table in [(X, rows), (X[:20], listed), (from_zero[::-1], rows)]:
+        with pytest.raises(InputError, match="row numbers"):
+            model.predict(given, clinical=table)
+    with pytest.raises(InputError, match="no column 'arrays'"):
+        model.predict(X, clinical=listed, sample_column="arrays")
+    for scores in (
+        model.predict(X, clinical=listed, sample_column="array"),
+        model.predict(X, clinical=rows.set_axis(numbers)),
+        model.predict(from_zero, clinical=rows),
+        model.predict(from_zero[::-1], clinical=rows.rename_axis("sample"))[::-1],
+    ):
+        np.testing.assert_allclose(scores.score, expected, atol=1e-6)
 
 
 @pytest.mark.filterwarnings("ignore:.*(not risks|outside the training range)")
