@@ -1,6 +1,6 @@
 """How `predict` treats real cohorts: platforms recognised, samples refused, and training patients found.
 
-python -m benchmarks.new_patients FOLDER
+python -m benchmarks.new_patients FOLDER [SEED]
 
 FOLDER has a folder for each cohort, with expression.tsv.gz. Each cohort's first two thirds (in a seeded
 order) stand for a training cohort. Its last third is then scored, and so is every other cohort.
@@ -21,18 +21,21 @@ from netassets.prepare.assemble import assemble
 from netassets.prepare.cohort import Cohort
 
 MOST_GENES, MOST_PATIENTS, FEWEST_SHARED = 2000, 300, 200
+PANELS, ALONE = (20, 70), 25
 
 
-def scaled(scaler: BatchScaler, genes: np.ndarray, expression: pd.DataFrame) -> Scaled | None:
+def scaled(
+    scaler: BatchScaler, genes: np.ndarray, expression: pd.DataFrame, cohort: str | None = None
+) -> Scaled | None:
     read = np.flatnonzero(pd.Index(genes).isin(expression.index))
     try:
-        return scaler.scale(NewSamples(expression), genes, read, Notes())
+        return scaler.scale(NewSamples(expression, cohort), genes, read, Notes())
     except InputError:
         return None
 
 
-def main(folder: Path) -> None:
-    random, counts = np.random.default_rng(0), Counter[str]()
+def main(folder: Path, seed: int = 0) -> None:
+    random, counts = np.random.default_rng(seed), Counter[str]()
     cohorts = {
         path.parent.name: pd.read_csv(path, sep="\t", index_col=0, engine="pyarrow").astype(np.float32)
         for path in sorted(folder.glob("*/expression.tsv.gz"))
@@ -62,6 +65,15 @@ def main(folder: Path) -> None:
             along = own.z_scores.fillna(0).to_numpy() @ scaler.components.loadings[:, 0]
             selected = rest.iloc[:, np.argsort(along)[: max(SMALLEST_NEW_BATCH, len(along) // 3)]]
             count("same cohort, an extreme third", scaled(scaler, data.genes, selected), name)
+            for size in PANELS:
+                # Genes that rise and fall together, as a model's selected ones do.
+                panel = rest.loc[data.genes[np.argsort(-np.abs(scaler.components.loadings[:, 0]))[:size]]]
+                for sample in panel.columns[:ALONE]:
+                    alone = scaled(scaler, data.genes, panel[[sample]], name)
+                    counts[f"same cohort, alone on {size} genes: tried"] += 1
+                    counts[f"same cohort, alone on {size} genes: not scored"] += (
+                        alone is None or alone.problem[0] != ""
+                    )
         for other, theirs in cohorts.items():
             theirs = theirs.loc[theirs.index.intersection(data.genes)]
             if other != name and len(theirs) >= FEWEST_SHARED:
@@ -87,4 +99,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))

@@ -111,6 +111,8 @@ class Model:
         self,
         X: Any,
         *,
+        cohort: str | None = None,
+        reference: Any = None,
         probes: FilePath | None = None,
         scale: str | None = None,
         reading: Mapping[str, Any] | None = None,
@@ -123,7 +125,7 @@ class Model:
                 "signature.netassets of the same results."
             )
         reader = Reader(self.gene_names, self.saved.genes, Notes(), scale, probes, reading=reading)
-        return scaler.explain(self._new_samples(reader, X, None, None).expression, self.saved.genes)
+        return scaler.explain(self._new_samples(reader, X, cohort, reference), self.saved.genes)
 
     def validate(
         self,

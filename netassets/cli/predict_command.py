@@ -26,8 +26,8 @@ def predict_file(
     tables = {}
     if explain:
         require_replaceable(explain, "a table of genes' shares", lambda start: _header(start) == EXPLAINED)
-        of_file = {key: options.get(key) for key in ("probes", "scale", "reading")}
-        tables[explain] = model.explain(expression, **of_file)
+        shared = {key: options.get(key) for key in ("cohort", "reference", "probes", "scale", "reading")}
+        tables[explain] = model.explain(expression, **shared)
     notes = Notes()
     tables[out] = model.predict(expression, **options, notes=notes)
     for path, table in tables.items():

@@ -40,6 +40,12 @@ class Components:
         removed = 1 - 0.5 * strengths[-1] / np.maximum(strengths, 1e-12)
         return z - (z @ directions * removed) @ directions.T
 
+    def independent_genes(self, genes: np.ndarray) -> float:
+        """How many unrelated genes these are worth (Satterthwaite): about 1 if all rise and fall together."""
+        shared = self.loadings[genes].astype(float)
+        between_genes = np.sum((shared.T @ shared) ** 2) - np.sum((shared**2).sum(axis=1) ** 2)
+        return len(genes) ** 2 / (len(genes) + between_genes)
+
     def steadiest_mean(self, genes: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, float]:
         """Weights with a sum of 1 under which the mean of `genes` varies least, and its variance.
 

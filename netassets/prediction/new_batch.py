@@ -14,7 +14,7 @@ from netassets.core.notes import Notes
 from netassets.core.storable import stored_as
 from netassets.prediction.centring import GenePanel, Levels
 from netassets.prediction.components import WIDEST_Z, Components
-from netassets.prediction.odd_samples import ODD, failures, unlike_the_rest
+from netassets.prediction.odd_samples import ODD, failures, problems, unlike_the_rest
 from netassets.prediction.platform_fit import PlatformFit, centred_on_itself, clearly_nearer, cohort_distances
 from netassets.prediction.saved_model import SOURCE, NewSamples, Scaled
 from netassets.prediction.training_patients import TrainingPatients
@@ -25,6 +25,10 @@ from netassets.prepare.panels import mean_is_biology
 from netassets.prepare.shared_genes import MOST_MISSING
 from netassets.prepare.technical_batches import batch_labels, remove_batches
 from netassets.prepare.uncorrected import already_corrected, stack
+
+
+class SmallBatchError(InputError):
+    """Too few sound samples to set a correction."""
 
 
 @stored_as("batch_scaler")
@@ -40,6 +44,10 @@ class BatchScaler:
 
     def scale(self, new: NewSamples, genes: np.ndarray, read: np.ndarray, notes: Notes) -> Scaled:
         return _Scaling(self, genes, read, notes).of(new)
+
+    def scale_at_any_level(self, new: NewSamples, genes: np.ndarray, notes: Notes) -> Scaled:
+        """For a score from which a sample's level cancels. No gene is needed, and no level is odd."""
+        return _Scaling(self, genes, np.empty(0, int), notes, any_level=True).of(new)
 
 
 def learn_scale(cohorts: Mapping[str, Cohort], data: Dataset) -> tuple[BatchScaler, TrainingPatients]:
@@ -92,8 +100,8 @@ class _Platform:
             self.panel[0].centre(x, self.correction.mean, self.panel[1])
         return x
 
-    def fit(self, x: np.ndarray) -> PlatformFit:
-        return PlatformFit(self.centred(x), self.correction)
+    def fit(self, x: np.ndarray, components: Components | None) -> PlatformFit:
+        return PlatformFit(self.centred(x), self.correction, components)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +118,7 @@ class _Scaling:
     genes: np.ndarray
     read: np.ndarray
     notes: Notes
+    any_level: bool = False  # a sample loses its plain mean, however few its genes
 
     def of(self, new: NewSamples) -> Scaled:
         if new.cohort is not None and new.reference is not None:
@@ -156,11 +165,11 @@ class _Scaling:
             return [self._checked(x, samples, group.platform)], not self_centred and shared.mean() <= 0.5
         # A few samples of another platform can fit one of ours by chance, and would get a wrong risk.
         if len(x) >= SMALLEST_NEW_BATCH and not self_centred and (groups := self._recognised(x, samples)):
-            return groups, True
+            return groups, not any(centred_on_itself(x[each.rows]) for each in groups)
         return [self._new_platform(x, _observed(x), OWN_BATCH)], False
 
     def _recognised(self, x: np.ndarray, samples: pd.Index) -> list[_Group]:
-        """The samples of each training platform, if most are of one or another."""
+        """The samples of each training platform, if they are most of the file, or enough for a batch."""
         present = _observed(x)
         self._require_genes(present, SOURCE)
         distances = cohort_distances(x, self.scaler.correction.cohorts)
@@ -169,22 +178,36 @@ class _Scaling:
         for number in pd.Series(nearest).value_counts().index:
             elsewhere = clearly_nearer(distances.min(axis=1), distances[:, number], present.sum())
             if len(rows := np.flatnonzero(left & ~elsewhere)):
-                platform = self._training_platform(number, x[rows])
-                fit = platform.fit(x[rows])
-                if fit.certain(self.scaler.components):
-                    # Nobody has said that these are all of one platform, so each must look like it.
-                    taken = rows[~fit.odd & ~fit.doubtful]
-                    groups.append(_Group(platform, taken))
-                    left[taken], doubtful[rows[fit.doubtful & ~fit.odd]] = False, True
-        if left.mean() >= 0.5:
+                try:
+                    group, unsure = self._members(number, x, rows)
+                except InputError:
+                    continue  # these few lack too many genes, which says nothing of the others
+                if group is not None:
+                    groups.append(group)
+                    left[group.rows], doubtful[unsure] = False, True
+        if left.mean() >= 0.5 and np.sum(~left) < SMALLEST_NEW_BATCH:
             return []
         kind = "samples may be of another platform. If they are not, score them with --cohort"
         self.notes.caution(SOURCE, kind, samples[left & doubtful])
         return groups
 
+    def _members(self, number: int, x: np.ndarray, rows: np.ndarray) -> tuple[_Group | None, np.ndarray]:
+        """Those of the rows that are certainly of a training platform, and those that only may be."""
+        components = self.scaler.components
+        fit = self._training_platform(number, x[rows]).fit(x[rows], components)
+        # Nobody has said that these are all of one platform, so each must look like it.
+        foreign = fit.foreign()
+        taken, unsure = rows[~fit.odd & ~foreign], rows[~fit.odd & foreign]
+        # If most of those that are not plainly odd are in doubt, the rest are a like platform's nearest.
+        if len(taken) <= len(unsure) and len(taken) < SMALLEST_NEW_BATCH:
+            return None, unsure
+        platform = self._training_platform(number, x[taken])
+        certain = platform.fit(x[taken], components).certain()
+        return _Group(platform, taken) if certain else None, unsure
+
     def _checked(self, x: np.ndarray, samples: pd.Index, platform: _Platform) -> _Group:
         """Refuses samples that are plainly not from the platform whose correction they are about to get."""
-        fit, name = platform.fit(x), platform.correction.name
+        fit, name = platform.fit(x, self.scaler.components), platform.correction.name
         if not fit.plausible():
             raise InputError(
                 f"The new samples do not fit '{name}': their genes' means or spreads differ too much, so its "
@@ -212,15 +235,13 @@ class _Scaling:
     def _new_platform(self, x: np.ndarray, wanted: np.ndarray, name: str) -> _Group:
         """The correction that these samples call for, and those of them that set it."""
         whose = SOURCE if name == OWN_BATCH else name
-        rows = np.flatnonzero(failures(x) == "")
-        if len(rows) >= SMALLEST_NEW_BATCH:
-            odd = unlike_the_rest(x[rows])
-            if odd.mean() >= 0.5:
-                raise InputError(
-                    f"The {whose} were not all measured in one way: half or more are unlike the rest. Put "
-                    "the samples of each platform and scale in a file of their own."
-                )
-            rows = rows[~odd]
+        problem = problems(x)
+        rows = np.flatnonzero(problem == "")
+        if np.sum(problem == ODD) >= max(len(rows), 1):
+            raise InputError(
+                f"The {whose} were not all measured in one way: half or more are unlike the rest. Put "
+                "the samples of each platform and scale in a file of their own."
+            )
         self._require_batch(len(rows), whose)
         x, standard = x[rows], self.scaler.correction.standard
         raw = Moments.of(x)
@@ -238,7 +259,8 @@ class _Scaling:
 
     def _panel(self, present: np.ndarray, variance: np.ndarray, whose: str) -> GenePanel | None:
         self._require_genes(present, whose)
-        if (self.scaler.centres and 1 - present.mean() <= MOST_MISSING) or self.scaler.components is None:
+        most_genes = self.scaler.centres and 1 - present.mean() <= MOST_MISSING
+        if most_genes or self.any_level or self.scaler.components is None:
             return None
         return GenePanel.of(np.flatnonzero(present), variance, self.scaler.components)
 
@@ -270,7 +292,7 @@ class _Scaling:
     def _require_batch(self, samples: int, whose: str) -> None:
         if samples < SMALLEST_NEW_BATCH:
             names = ", ".join(each.name for each in self.scaler.correction.cohorts)
-            raise InputError(
+            raise SmallBatchError(
                 f"Correcting a new batch takes {SMALLEST_NEW_BATCH} sound samples, and the {whose} are only "
                 f"{samples}. If a training cohort ({names}) was measured on the same platform, name it with "
                 f"--cohort NAME. Otherwise give {SMALLEST_NEW_BATCH} or more samples from that platform with "

@@ -15,6 +15,7 @@ _SOURCE = "covariates"
 # In widths of the training range. Within it lie older patients and larger tumours; beyond it, other
 # units and codes such as 999.
 _FARTHEST = 3
+_FEWEST_TO_COMPARE = 5  # values, to judge a unit by all of them together
 
 
 @stored_as("model_category")
@@ -67,9 +68,25 @@ class NumberCovariate:
                 f"{seen} in training ({far.sum()} of {numbers.count()} values are as far off). Give it in "
                 "the unit and coding of the training cohorts, and leave an unknown value empty."
             )
+        if self._in_another_unit(known := numbers.dropna()):
+            raise InputError(
+                f"The covariate '{self.name}' runs from {known.min():g} to {known.max():g}, but was {seen} "
+                "in training. Give it in the unit of the training cohorts, and leave an unknown value empty."
+            )
         kind = f"values of '{self.name}' outside the training range ({seen}): taken as its nearest end"
         notes.caution(_SOURCE, kind, column.index[outside & ~far])
         return numbers, far.to_numpy()
+
+    def _in_another_unit(self, values: pd.Series) -> bool:
+        """A factor of ten can leave each value plausible. Older patients or larger tumours differ by less."""
+        if len(values) < _FEWEST_TO_COMPARE or self.two_valued or not 0 <= self.lowest < self.highest:
+            return False
+        too_large = values.median() > 2 * self.highest
+        below = values.between(0, self.lowest, "neither")
+        too_small = values.max() < self.highest / 5 and below.mean() > 0.25
+        percentages = 20 < self.highest <= 100 and self.lowest < 1
+        fractions = values.max() <= 1 and values.between(0, 1, "neither").mean() > 0.5
+        return bool(too_large or too_small or (percentages and fractions))
 
     def _plausible(self) -> tuple[float, float]:
         margin = _FARTHEST * (self.highest - self.lowest)

@@ -4,6 +4,8 @@ import warnings
 
 import numpy as np
 
+from netassets.prepare.batches import SMALLEST_NEW_BATCH
+
 EMPTY = "over half of its values are missing"
 FLAT = "all of its values are equal"
 ODD = "its values are unlike those of its platform"
@@ -14,8 +16,12 @@ _MOST_GENES, _MOST_CANDIDATES = 2000, 100
 _NEAREST, _FARTHEST = 0.35, 3.5
 # How much of the platform's pattern of high and low genes a sample may lack or have in excess: as a share
 # of the pattern, and in standard deviations, since a pattern may be too faint to tell by.
-_PATTERN_SHARE, _PATTERN_DEVIATIONS = 0.55, 0.75
-_MEDIAN_DEVIATION = 0.6745  # of a standard normal
+# Natural logarithms among log2 values lack a share of 0.31.
+_PATTERN_SHARE, _PATTERN_DEVIATIONS = 0.2, 0.6
+# Samples that share an offset of this many standard deviations in most genes are of another platform. It
+# takes enough of them that their own differences average out, and more genes than a selected panel has.
+_OTHER_PLATFORM, _FEWEST_SAMPLES_APART, _FEWEST_GENES_APART = 1.75, 5, 100
+MEDIAN_DEVIATION = 0.6745  # of a standard normal
 
 
 def failures(x: np.ndarray) -> np.ndarray:
@@ -29,6 +35,14 @@ def failures(x: np.ndarray) -> np.ndarray:
     return problem
 
 
+def problems(x: np.ndarray) -> np.ndarray:
+    """`failures`, and among enough sound samples, those unlike the rest."""
+    problem = failures(x)
+    if len(sound := np.flatnonzero(problem == "")) >= SMALLEST_NEW_BATCH:
+        problem[sound[unlike_the_rest(x[sound])]] = ODD
+    return problem
+
+
 def some_genes(usable: np.ndarray) -> np.ndarray:
     """The numbers of enough of the usable genes to judge a sample by."""
     genes = np.flatnonzero(usable)
@@ -37,21 +51,36 @@ def some_genes(usable: np.ndarray) -> np.ndarray:
 
 def deviation(z: np.ndarray) -> np.ndarray:
     """The standard deviation about 0 along the last axis, unmoved by a few wild values."""
-    return median(np.abs(z), axis=-1) / _MEDIAN_DEVIATION
+    return median(np.abs(z), axis=-1) / MEDIAN_DEVIATION
 
 
-def unlike(x: np.ndarray, mean: np.ndarray, spread: np.ndarray, usual: float = 1.0) -> np.ndarray:
-    """Which centred samples are not of a platform whose genes have this mean and standard deviation."""
+def chance_distance(genes: float) -> float:
+    """How far chance can move a sample's distance over this many unrelated genes, as a share of it."""
+    return 3 / np.sqrt(genes)
+
+
+def too_near(distance: np.ndarray, genes: int) -> np.ndarray:
+    """Which samples vary too little about a platform's means to be its tumours."""
+    return distance < _NEAREST * (1 - chance_distance(genes))
+
+
+def unlike(
+    x: np.ndarray, mean: np.ndarray, spread: np.ndarray, samples: int, usual: float = 1.0
+) -> np.ndarray:
+    """Which centred samples are not of a platform on which so many `samples` had this mean and spread."""
     z, pattern = (x - mean) / spread, (mean - mean.mean()) / spread
     distance = deviation(z) / usual
     strength = max(np.sqrt(np.mean(pattern**2)), 1e-6)
-    lost = np.abs(np.nanmean(z * pattern, axis=1)) / strength
+    # The means of a few samples show a pattern by chance, which no other sample has.
+    real = max(1 - 2 / (samples * strength**2), 0)
+    lost = real * np.abs(np.nanmean(z * pattern, axis=1)) / strength
     # Over a few genes, which may rise and fall together, a true tumour can lie far out.
-    slack = 1 + 3 / np.sqrt(len(mean))
+    chance = chance_distance(len(mean))
+    slack = 1 + chance
     return (
-        (distance < _NEAREST / slack**2)
+        too_near(distance, len(mean))
         | (distance > _FARTHEST * slack)
-        | (lost > max(_PATTERN_SHARE * strength, _PATTERN_DEVIATIONS * slack))
+        | (lost > max(_PATTERN_SHARE * strength * slack, (_PATTERN_DEVIATIONS + chance) * usual))
     )
 
 
@@ -70,9 +99,19 @@ def unlike_the_rest(x: np.ndarray) -> np.ndarray:
             if not genes.any():
                 break
             values, mean, spread = x[:, genes], mean[genes], spread[genes]
-            odd = unlike(values, mean, spread, np.nanmedian(deviation((values - mean) / spread)))
+            z = (values - mean) / spread
+            usual = np.nanmedian(deviation(z))
+            odd = unlike(values, mean, spread, int(core.sum()), usual) | _a_group_apart(z / usual)
             core = ~odd
     return odd
+
+
+def _a_group_apart(z: np.ndarray) -> np.ndarray:
+    """The far samples, if they are far in one way. Unusual tumours each differ in their own."""
+    far = deviation(z) > _OTHER_PLATFORM
+    if far.sum() < _FEWEST_SAMPLES_APART or z.shape[1] < _FEWEST_GENES_APART:
+        return np.zeros(len(z), bool)
+    return far & (deviation(median(z[far], axis=0)) > _OTHER_PLATFORM)
 
 
 def _closest_half(x: np.ndarray) -> np.ndarray:

@@ -40,9 +40,9 @@ class Scaled:
     correction: np.ndarray  # for each sample, whose correction it got; "" if none
     absolute: bool  # the values compare with the training patients', and not only with each other
     z_scores: pd.DataFrame  # samples x the genes measured, in standard deviations from the training mean
-    # For a model whose score is a formula of the values as given: the slope and intercept that bring it to
-    # the scale of the calibration, or NaN if the platform is unknown. None: the score is the calibrated one.
-    formula_line: tuple[float, float] | None = None
+    # For a model whose score is a formula of the values as given: each sample's score on the scale of the
+    # calibration, or NaN if its platform is unknown. None: the score is the calibrated one.
+    formula_scores: np.ndarray | None = None
 
     @classmethod
     def unread(cls, samples: int, genes: int) -> "Scaled":

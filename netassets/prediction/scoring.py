@@ -31,21 +31,21 @@ def predict(
     problem = np.where(scaled.problem == "", problem, scaled.problem)
     patients = Patients(scaled.x, np.full(len(samples), SOURCE, dtype=object), table)
     raw = model.predictor.score(patients)
-    slope, intercept = scaled.formula_line or (1, 0)
-    risk = model.calibration.risk(slope * raw + intercept)
+    is_formula = scaled.formula_scores is not None
+    risk = model.calibration.risk(raw if scaled.formula_scores is None else scaled.formula_scores)
     called = pd.Series(np.where(risk > model.threshold, *model.labels), dtype="str").mask(np.isnan(risk))
     columns = (
         samples,
-        raw if scaled.formula_line else risk,
+        raw if is_formula else risk,
         called,
-        FORMULA if scaled.formula_line else RISK if scaled.absolute else RELATIVE,
+        FORMULA if is_formula else RISK if scaled.absolute else RELATIVE,
         _training_patients(model, scaled),
         pd.Series(scaled.correction, dtype="str").replace("", np.nan),
         pd.Series(problem, dtype="str").replace("", np.nan),
     )
     scored = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
     scored.loc[problem != "", list(COLUMNS[1:-1])] = np.nan
-    if scaled.formula_line:
+    if is_formula:
         scored["risk"] = np.where(scaled.absolute & (problem == ""), risk, np.nan)
     _note(scored, model, notes)
     return scored

@@ -19,6 +19,7 @@ from netassets.features.signature import shortlist, sizes_up_to
 from netassets.models.linear import LinearModel
 from netassets.prediction import final_model
 from netassets.prediction.final_model import FinalModel
+from netassets.prediction.new_batch import BatchScaler
 from netassets.prediction.saved_model import SavedModel
 from netassets.prediction.signature_scaler import SignatureScaler
 from netassets.prepare.cohort import Cohort
@@ -94,10 +95,12 @@ def _on_its_own_genes(model: SavedModel, cohorts: Mapping[str, Cohort], data: Da
     assert isinstance(fitted, Classified)
     weights = pd.Series(fitted.model.weights, model.genes[model.predictor.genes_read()])
     corrected = model.predictor.score(patients_of(data, np.arange(len(data.x))))
+    assert isinstance(model.scaler, BatchScaler)
+    spreads = float(corrected.std(ddof=1)), model.calibration.spread
     return replace(
         model,
         genes=weights.index.to_numpy(object),
-        scaler=SignatureScaler.of(weights, cohorts, float(corrected.std(ddof=1)), model.calibration.spread),
+        scaler=SignatureScaler.of(weights, cohorts, *spreads, model.scaler, model.genes),
         predictor=replace(fitted, model=LinearModel(np.arange(len(weights)), weights.to_numpy(), 0.0)),
     )
 

@@ -1,7 +1,7 @@
 """New samples for a signature, whose score is a formula of each sample's own values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,26 +10,37 @@ from netassets.core.errors import InputError
 from netassets.core.names import OWN_BATCH, REFERENCE
 from netassets.core.notes import Notes
 from netassets.core.storable import stored_as
-from netassets.prediction.odd_samples import deviation, failures
+from netassets.prediction.new_batch import BatchScaler, SmallBatchError
+from netassets.prediction.odd_samples import failures, problems
 from netassets.prediction.saved_model import SOURCE, NewSamples, Scaled
 from netassets.prepare.batches import SMALLEST_NEW_BATCH
 from netassets.prepare.cohort import Cohort
 
 MOST_ABSENT = 0.4  # of its genes. They weigh alike, so the rest are a smaller signature of the same kind.
 EXPLAINED = ("sample", "gene", "value", "weight", "contribution", "above_average")
-_FARTHEST = 2.5  # in standard deviations, from the gene means of the platform that the user names
 
 
 @stored_as("signature_platform")
 @dataclass(frozen=True, eq=False)
 class SignaturePlatform:
-    """The signature's genes in a training cohort, before any correction."""
+    """The signature's genes on one platform, before any correction."""
 
     name: str
-    mean: np.ndarray
-    spread: np.ndarray
+    mean: np.ndarray  # NaN for a gene that it lacks
     slope: float  # with `intercept`, from the formula's value to the scale of the calibration
     intercept: float
+
+    @classmethod
+    def of(cls, name: str, values: np.ndarray, weights: np.ndarray, spread: float) -> "SignaturePlatform":
+        """From samples x genes. On the calibration's scale, their scores have mean 0 and this `spread`."""
+        mean = pd.DataFrame(values).mean().to_numpy()
+        scores = _filled(values, np.nan_to_num(mean)) @ weights
+        slope = spread / (scores.std(ddof=1) or spread or 1)
+        return cls(name, mean, slope, -slope * scores.mean())
+
+    def filled(self, values: np.ndarray) -> np.ndarray:
+        """As its own samples were: a gene that it lacks counts as missing."""
+        return _filled(np.where(np.isnan(self.mean), np.nan, values), np.nan_to_num(self.mean))
 
 
 @stored_as("signature_scaler")
@@ -40,46 +51,53 @@ class SignatureScaler:
     weights: np.ndarray
     platforms: tuple[SignaturePlatform, ...]
     score_spread: float  # among patients whom the signature has not seen
+    # Tells platforms, odd samples and training patients as for any model, by all the genes that a file has.
+    batches: BatchScaler
+    study_genes: np.ndarray
 
     @classmethod
     def of(
-        cls, weights: pd.Series, cohorts: Mapping[str, Cohort], corrected_spread: float, unseen_spread: float
+        cls,
+        weights: pd.Series,
+        cohorts: Mapping[str, Cohort],
+        corrected_spread: float,
+        unseen_spread: float,
+        batches: BatchScaler,
+        study_genes: np.ndarray,
     ) -> "SignatureScaler":
         """The spreads are those of the training patients' scores, and of their out-of-fold scores."""
-        platforms = []
-        for name, cohort in cohorts.items():
-            values = cohort.expression.reindex(weights.index).T.astype(float)
-            scores = values.fillna(values.mean()).fillna(0) @ weights
-            slope = corrected_spread / (scores.std() or corrected_spread or 1)
-            moments = values.mean().to_numpy(), values.std().to_numpy()
-            platforms.append(SignaturePlatform(name, *moments, slope, -slope * scores.mean()))
-        return cls(weights.to_numpy(), tuple(platforms), unseen_spread)
+        genes, formula = weights.index.to_numpy(), weights.to_numpy()
+        platforms = (
+            SignaturePlatform.of(name, _values(cohort.expression, genes), formula, corrected_spread)
+            for name, cohort in cohorts.items()
+        )
+        return cls(formula, tuple(platforms), unseen_spread, batches, study_genes)
 
     def scale(self, new: NewSamples, genes: np.ndarray, read: np.ndarray, notes: Notes) -> Scaled:
-        if new.cohort is not None and new.reference is not None:
-            raise InputError("Give --cohort or --reference, not both.")
         if new.batches is not None:
             notes.add(SOURCE, "technical batches not removed: a signature scores each sample alone", [], 1)
-        x, problem = self._filled(new.expression, genes, SOURCE, notes)
-        sound, absolute = problem == "", True
-        if new.cohort is not None:
-            name, line = new.cohort, self._training_line(new.cohort, x[sound])
-        elif new.reference is not None:
-            others, failed = self._filled(new.reference, genes, REFERENCE, notes)
-            if np.sum(failed == "") < SMALLEST_NEW_BATCH:
-                raise InputError(f"Give {SMALLEST_NEW_BATCH} or more sound samples with --reference.")
-            name, line = REFERENCE, self._line_of(others[failed == ""])
-        elif sound.sum() >= SMALLEST_NEW_BATCH:
-            name, line, absolute = OWN_BATCH, self._line_of(x[sound]), False
-        else:
-            name, line, absolute = "", (np.nan, np.nan), False
-        z_scores = _within_batch(new.expression, sound)
-        return Scaled(x, problem, np.full(len(x), name, object), absolute, z_scores, line)
+        values = _values(new.expression, genes)
+        absent = _absent(values, genes, SOURCE, notes)
+        notes.add(SOURCE, "missing values count as average", [], np.isnan(values[:, ~absent]).sum())
+        judged = self._judged(replace(new, batches=None), notes)
+        failed = failures(values)
+        problem = np.where(failed == "", judged.problem, failed)
 
-    def explain(self, expression: pd.DataFrame, genes: np.ndarray) -> pd.DataFrame:
+        x, formula_scores = _filled(values, self._usual), np.full(len(values), np.nan)
+        for name in set(judged.correction[problem == ""]) - {""}:
+            rows = (judged.correction == name) & (problem == "")
+            platform = self._platform(name, values[rows], new.reference, genes, notes)
+            filled = platform.filled(values[rows])
+            formula_scores[rows] = platform.slope * filled @ self.weights + platform.intercept
+            # Filled from another platform's means, a gap would set a sample apart from its fellows.
+            gaps = np.isnan(values[rows]) & ~absent & ~np.isnan(platform.mean)
+            x[rows] = np.where(gaps, filled, x[rows])
+        return replace(judged, x=x, problem=problem, formula_scores=formula_scores)
+
+    def explain(self, new: NewSamples, genes: np.ndarray) -> pd.DataFrame:
         """A row for each sound sample and gene. A sample's contributions add up to its score."""
-        x, problem = self._filled(expression, genes, SOURCE, Notes())
-        x, samples = x[problem == ""], expression.columns[problem == ""]
+        scaled = self.scale(new, genes, np.arange(len(genes)), Notes())
+        x, samples = scaled.x[scaled.problem == ""], new.expression.columns[scaled.problem == ""]
         excess = x - self._usual
         columns = (
             np.repeat(samples, len(genes)),
@@ -96,52 +114,55 @@ class SignatureScaler:
         """Each gene's mean over the training cohorts."""
         return np.nanmean([each.mean for each in self.platforms], axis=0)
 
-    def _filled(
-        self, expression: pd.DataFrame, genes: np.ndarray, source: str, notes: Notes
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Samples x the signature's genes with nothing missing, and what is wrong with each sample."""
-        x = expression.reindex(genes).to_numpy(float).T
-        missing = ~np.isfinite(x)
-        absent = missing.all(axis=0)
-        if absent.mean() > MOST_ABSENT:
-            raise InputError(
-                f"The {source} lack {absent.sum()} of the signature's {len(genes)} genes, such as "
-                f"{', '.join(genes[absent][:3])}. If their rows are probes, add --probes. Otherwise add "
-                "`signature: {genes_of: FILE}` to the study, so that it chooses among their genes."
-            )
-        kind = "genes of the signature are missing, and count as average"
-        notes.caution(source, kind, genes[absent])
-        notes.add(source, "missing values count as average", [], missing[:, ~absent].sum())
-        # The training mean at the sample's own level, so that a constant added to the sample still cancels.
-        usual = self._usual
-        level = np.where(missing, 0, x - usual).sum(axis=1) / np.maximum((~missing).sum(axis=1), 1)
-        return np.where(missing, usual + level[:, None], x), failures(np.where(missing, np.nan, x))
+    def _judged(self, new: NewSamples, notes: Notes) -> Scaled:
+        """Each sample's platform and problem. A few samples of no named platform are scored all the same."""
+        gathered = Notes()
+        try:
+            judged = self.batches.scale_at_any_level(new, self.study_genes, gathered)
+        except SmallBatchError:
+            if new.reference is not None:
+                raise InputError(
+                    f"Give {SMALLEST_NEW_BATCH} or more sound samples with --reference."
+                ) from None
+            problem = problems(_values(new.expression, self.study_genes))
+            return replace(Scaled.unread(len(problem), 0), problem=problem, absolute=False)
+        # Its other notes are of genes that the signature does not read.
+        notes.rows += [row for row in gathered.rows if row.severity == "caution"]
+        return judged
 
-    def _training_line(self, name: str, x: np.ndarray) -> tuple[float, float]:
-        platform = next((each for each in self.platforms if each.name == name), None)
-        if platform is None:
-            names = ", ".join(each.name for each in self.platforms)
-            raise InputError(f"The model has no training cohort '{name}'. It has: {names}.")
-        genes = platform.spread > 0
-        excess = (x - platform.mean)[:, genes]
-        z = (excess - excess.mean(axis=1, keepdims=True)) / platform.spread[genes]
-        if len(x) and np.median(deviation(z)) > _FARTHEST:
-            raise InputError(
-                f"The new samples do not fit '{name}': their genes' levels differ too much. Leave out "
-                "--cohort for the scores alone, or give samples from their own platform with --reference."
-            )
-        return platform.slope, platform.intercept
-
-    def _line_of(self, x: np.ndarray) -> tuple[float, float]:
-        scores = x @ self.weights
-        slope = self.score_spread / (scores.std(ddof=1) or 1)
-        return slope, -slope * scores.mean()
+    def _platform(
+        self, name: str, values: np.ndarray, reference: pd.DataFrame | None, genes: np.ndarray, notes: Notes
+    ) -> SignaturePlatform:
+        """The platform whose correction the samples with these `values` got."""
+        if reference is not None:
+            values = _values(reference, genes)[problems(_values(reference, self.study_genes)) == ""]
+            _absent(values, genes, REFERENCE, notes)
+        elif name != OWN_BATCH:
+            return next(each for each in self.platforms if each.name == name)
+        return SignaturePlatform.of(name, values, self.weights, self.score_spread)
 
 
-def _within_batch(expression: pd.DataFrame, sound: np.ndarray) -> pd.DataFrame:
-    """Every gene given, standardised over these samples, by which to find training patients among them."""
-    if sound.sum() < SMALLEST_NEW_BATCH:
-        return pd.DataFrame(index=range(len(sound)))
-    centred = (expression - expression.mean()).T.reset_index(drop=True)
-    spread = centred[sound].std()
-    return (centred - centred[sound].mean()) / spread.where(spread > 0)
+def _values(expression: pd.DataFrame, genes: np.ndarray) -> np.ndarray:
+    """Samples x these genes."""
+    values = expression.reindex(genes).to_numpy(float).T
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _absent(values: np.ndarray, genes: np.ndarray, source: str, notes: Notes) -> np.ndarray:
+    """Which of the signature's genes no sample has. Too many are refused."""
+    absent = np.isnan(values).all(axis=0)
+    if absent.mean() > MOST_ABSENT:
+        raise InputError(
+            f"The {source} lack {absent.sum()} of the signature's {len(genes)} genes, such as "
+            f"{', '.join(genes[absent][:3])}. If their rows are probes, add --probes. Otherwise add "
+            "`signature: {genes_of: FILE}` to the study, so that it chooses among their genes."
+        )
+    notes.caution(source, "genes of the signature are missing, and count as average", genes[absent])
+    return absent
+
+
+def _filled(values: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """A missing value gets its mean at the sample's own level, so that a constant added still cancels."""
+    missing = np.isnan(values)
+    level = np.where(missing, 0, values - means).sum(axis=1) / np.maximum((~missing).sum(axis=1), 1)
+    return np.where(missing, means + level[:, None], values)

@@ -15,10 +15,12 @@ from netassets import InputError
 from netassets.core.notes import Notes
 from netassets.prediction.components import Components
 from netassets.prediction.model_file import to_bytes
+from netassets.prediction.new_covariates import NumberCovariate
+from netassets.prediction.odd_samples import unlike_the_rest
 from netassets.prediction.training_patients import TrainingPatients
 from netassets.prepare.cohort import Cohort
 from netassets.stats.survival import c_index
-from netassets_tests.cohorts import first, predict, some_cohorts, trained
+from netassets_tests.cohorts import cohort_of, first, predict, some_cohorts, trained
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -61,6 +63,27 @@ def test_odd_samples_get_no_score_and_move_no_other(model, values, options, faul
     pd.testing.assert_frame_equal(scored[count:], predict(model, sound, **options))
 
 
+@pytest.mark.parametrize("fault", FAULTS)
+def test_samples_of_a_training_platform_keep_their_risks_among_more_odd_ones(model, fault):
+    sound = SAME_PLATFORM.iloc[:, 33:]
+    scored = predict(model, FAULTS[fault](SAME_PLATFORM).iloc[:, :33].join(sound))
+    assert scored.score[:33].isna().all() and set(scored.score_kind[33:]) == {"risk"}
+    pd.testing.assert_frame_equal(scored[33:], predict(model, sound))
+
+
+def test_natural_logarithms_among_a_training_platforms_log2_values_get_no_score(model):
+    scored = predict(model, (SAME_PLATFORM.iloc[:, :8] * np.log(2)).join(SAME_PLATFORM.iloc[:, 8:]))
+    assert scored.score.isna().tolist() == [True] * 8 + [False] * 37
+
+
+def test_two_new_platforms_are_not_corrected_as_one(model):
+    offset = 2.5 * NEW_PLATFORM.std(axis=1) * np.random.default_rng(0).normal(size=len(NEW_PLATFORM))
+    most, others = NEW_PLATFORM.iloc[:, :30], NEW_PLATFORM.iloc[:, 30:].add(offset, axis=0)
+    scored = predict(model, most.join(others))
+    assert scored.score[30:].isna().all()
+    pd.testing.assert_frame_equal(scored[:30], predict(model, most))
+
+
 def test_odd_reference_samples_are_left_out(model):
     few, reference = NEW_PLATFORM.iloc[:, :2], WHOLE["cohort3"].expression.iloc[:, 50:]
     spoilt = reference.join(FAULTS["log ratios"](NEW_PLATFORM).iloc[:, 5:15])
@@ -80,6 +103,22 @@ def test_a_covariate_in_another_unit_is_never_scored():
     assert scored.note.iloc[0] == "'age' is far outside the training range"
     assert scored.score.isna().tolist() == [True] + [False] * 44
     pd.testing.assert_frame_equal(scored[2:], expected[2:])
+
+
+@pytest.mark.parametrize(
+    ("trained_on", "given", "factor"),
+    [
+        ((0.2, 5), [0.8, 1.1, 1.3, 1.5, 1.8, 2.5], 10),
+        ((2, 50), [8, 14, 18, 22, 30, 45], 0.1),
+        ((0, 90), [0, 5, 10, 20, 35, 80], 0.01),
+    ],
+)
+def test_a_unit_that_leaves_each_value_plausible_is_refused(trained_on, given, factor):
+    covariate, values = NumberCovariate("size", *trained_on, False), pd.Series(given, dtype=float)
+    with pytest.raises(InputError, match="unit of the training"):
+        covariate.checked((values * factor).astype(str), Notes())
+    for selected in (values, values / 2, values * 2):
+        assert not covariate.checked(selected.astype(str), Notes())[1].any()
 
 
 def test_a_two_valued_covariate_in_another_coding_is_refused():
@@ -149,6 +188,25 @@ def test_a_sample_of_another_platform_gets_no_risk_among_those_of_a_training_coh
     assert set(predict(model, values, cohort="cohort1").score_kind) == {"risk"}
     with pytest.raises(InputError, match="--cohort NAME"):
         predict(model, values.iloc[:, :1])
+
+
+def test_a_like_platforms_sample_is_told_from_an_unusual_patient_who_is_farther_out():
+    random = np.random.default_rng(0)
+    programmes = random.normal(size=(600, 3))
+    values = 8 + programmes @ random.normal(size=(3, 150)) + random.normal(size=(600, 150))
+    old = cohort_of(values[:, :120].T, np.arange(120) % 2)
+    model = trained({"a": old}, EDGES, features="gene", classifier="dlda")[0]
+    new = pd.DataFrame(values[:, 120:], old.expression.index).add_prefix("new")
+    new["unusual"] = 8 + programmes @ np.full(3, 1.8) + random.normal(size=600)
+    new["foreign"] = 8 + random.normal(0, 3.1, 600)
+    assert predict(model, new).score.isna().tolist() == [False] * 31 + [True]
+
+
+def test_a_chance_pattern_among_few_samples_seldom_makes_one_odd():
+    random = np.random.default_rng(0)
+    programmes = random.normal(size=(2, 500))
+    batches = (random.normal(size=(10, 2)) @ programmes + random.normal(size=(10, 500)) for _ in range(40))
+    assert sum(unlike_the_rest(each).sum() for each in batches) < 0.05 * 400
 
 
 def test_training_patients_are_found_under_other_names_and_on_another_scale(model):
@@ -228,6 +286,16 @@ def test_a_study_of_a_selected_panel_keeps_its_signal_and_loses_raw_levels(offse
     for options in ({}, {"cohort": "a"}):
         scored = predict(model, new.expression[:genes], **options)
         assert roc_auc_score(new.samples.outcome == "poor", scored.score) > 0.85
+
+
+@pytest.mark.parametrize("top", [2, 4, 20])
+def test_the_patients_at_most_and_least_risk_are_scored_alone_from_a_selected_panel(top):
+    model = trained({"a": with_a_programme(0, 0)}, EDGES, features="modt", classifier="dlda", top=top)[0]
+    panel = with_a_programme(1, 0).expression.loc[model.genes[model.predictor.genes_read()]]
+    together = predict(model, panel, cohort="a").score.sort_values()
+    assert together.notna().all()
+    for name in (*together.index[3:8], *together.index[-8:-3]):
+        assert predict(model, panel[[name]], cohort="a").score.item() == pytest.approx(together[name])
 
 
 @pytest.fixture(scope="module")

@@ -85,15 +85,55 @@ def scores(model, X, **options):
     return model.predict(X, notes=Notes(), **options)
 
 
+def on_another_platform(X):
+    return X + np.random.default_rng(0).normal(0, 2, X.shape[1])
+
+
 def test_the_score_is_the_spreadsheets_formula_and_a_risk_only_on_a_known_platform(saved):
     model, formula, X = saved
-    unknown, known = scores(model, X), scores(model, X, cohort="cohort1")
-    for found in (unknown, known):
-        np.testing.assert_allclose(found["score"], X[formula.index] @ formula, atol=1e-5)
+    other = on_another_platform(X)
+    unknown, known = scores(model, other), scores(model, X, cohort="cohort1")
+    for found, values in ((unknown, other), (known, X)):
+        np.testing.assert_allclose(found["score"], values[formula.index] @ formula, atol=1e-5)
         assert set(found["score_kind"]) == {"signature"} and set(found["prediction"]) == {"poor", "good"}
     assert unknown["risk"].isna().all() and known["risk"].between(0, 1).all()
     assert known["risk"].mean() == pytest.approx(model.threshold, abs=0.05)
     assert unknown["training_patient"].mean() > 0.9
+
+
+def test_a_selected_group_of_a_training_platform_keeps_its_risks_and_classes(saved):
+    model, _, X = saved
+    worst = scores(model, X, cohort="cohort1").nlargest(15, "score")
+    pd.testing.assert_frame_equal(scores(model, X.loc[worst.index]), worst)
+    assert set(worst["prediction"]) == {"poor"} and worst["risk"].notna().all()
+
+
+def test_samples_that_are_their_own_reference_get_no_risk(saved):
+    model, _, X = saved
+    other = on_another_platform(X)
+    assert scores(model, other, reference=other)["risk"].isna().all()
+    assert scores(model, other[:5], reference=other[5:])["risk"].notna().all()
+
+
+@pytest.mark.parametrize("platform", ["training", "named", "new", "reference"])
+def test_odd_samples_get_no_score_from_the_signature_and_move_no_other(saved, platform):
+    model, _, X = saved
+    X = X if platform in ("training", "named") else on_another_platform(X)
+    options = {"named": {"cohort": "cohort1"}, "reference": {"reference": X[45:]}}.get(platform, {})
+    mixed = pd.concat([(X - X.mean())[:8], X[8:45]])
+    found = scores(model, mixed, **options)
+    assert found[["score", "prediction", "risk"]][:8].isna().all(axis=None)
+    pd.testing.assert_frame_equal(found[8:], scores(model, X[8:45], **options))
+    assert set(model.explain(mixed, **options)["sample"]) == set(X.index[8:45])
+
+
+def test_gaps_are_filled_from_the_samples_own_platform(saved):
+    model, formula, X = saved
+    risks = []
+    for values in (X, on_another_platform(X)):
+        gaps = values[:5].drop(columns=formula.index[::4])
+        risks.append(scores(model, gaps, reference=values[5:])["risk"])
+    np.testing.assert_allclose(*risks, atol=1e-4)
 
 
 @given(st.integers(0, 100), st.floats(-6, 12), st.integers(0, 1))

@@ -24,7 +24,7 @@ def declare(study: Study) -> Iterator[Stage]:
             "new_patients",
             "A few genes and a formula that score one sample alone, with their accuracy at each size.",
             compute,
-            version=1,
+            version=2,
             tables=("signature", "signature_curve", "signature_model", "input_notes"),
             upstream=EXPRESSION,
             settings=lambda _: {"signature": signature, **shared},
