@@ -41,35 +41,38 @@ class Reader:
         if self.scale is not None and self.scale not in get_args(Scale):
             raise InputError(f"'{self.scale}' is not a scale. Choose one of: {', '.join(get_args(Scale))}.")
         scale, probes = cast(Scale, self.scale or "auto"), Path(self.probes) if self.probes else None
+        entry = self._entry()
         if isinstance(given, str | PathLike):
+            hints = Hints(of_probes=bool(self.probes), **entry.model_dump(include=READING))
             # The model's genes show which way round a file is, even if the gene table lacks them.
             known = replace(self.names, symbols=self.names.symbols | set(self.genes))
-            matrix = lone_matrix(Path(given), known, self.notes, self._hints(Path(given)))
-        elif self.reading and label == "X":
+            matrix = lone_matrix(Path(given), known, self.notes, hints)
+        elif entry.model_fields_set & READING and label == "X":
             raise InputError("`reading` says how to read a file, and X is none. Leave it out.")
         else:
             matrix = as_matrix(as_table(given, label), label)
         require_distinct(matrix.columns, str(matrix.path))
         places = {sample: at for at, sample in enumerate(matrix.columns)}
-        expression = gene_matrix(matrix, places, self.names, scale, probes, self.notes, matrix.path.name)
+        source, placeholders = matrix.path.name, entry.placeholders
+        expression = gene_matrix(
+            matrix, places, self.names, scale, probes, self.notes, source, (), placeholders
+        )
         expression = expression.rename(index=self._older_symbols())
         # A sample with no values keeps its row among the scores.
         return expression.reindex(
             columns=sorted(places) if isinstance(given, str | PathLike) else list(places)
         )
 
-    def _hints(self, path: Path) -> Hints:
-        written = dict(self.reading or {})
-        if unknown := sorted(map(str, written.keys() - READING)):
-            raise InputError(
-                f"`reading` has no key '{unknown[0]}'. Its keys are {', '.join(sorted(READING))}."
-            )
+    def _entry(self) -> CohortEntry:
+        """`reading`, checked as a cohort's settings are."""
+        written, keys = dict(self.reading or {}), sorted({*READING, "placeholders"})
+        if unknown := sorted(map(str, written.keys() - keys)):
+            raise InputError(f"`reading` has no key '{unknown[0]}'. Its keys are {', '.join(keys)}.")
         try:
-            entry = CohortEntry.model_validate({"expression": path, **written})
+            return CohortEntry.model_validate({"expression": "X", **written})
         except ValidationError as error:
             fault = error.errors()[0]
             raise InputError(f"`reading`, {fault['loc'][0]}: {fault['msg']}.") from None
-        return Hints(of_probes=bool(self.probes), **entry.model_dump(include=READING))
 
     def _older_symbols(self) -> dict[str, str]:
         """The model's name for each gene that has been renamed since it was trained."""
@@ -77,9 +80,15 @@ class Reader:
         its_own = set(self.genes)
         return {now: then for now, then in zip(current, self.genes, strict=True) if now not in its_own}
 
-    def clinical(self, given: Any, samples: pd.Index, outcome: Outcome | None = None) -> ClinicalTable:
-        """The rows of these samples, from one or more files, or a DataFrame indexed by sample."""
-        if not isinstance(given, pd.DataFrame):
+    def clinical(
+        self, given: Any, X: Any, samples: pd.Index, outcome: Outcome | None = None
+    ) -> ClinicalTable:
+        """The rows of `X`'s samples, from one or more files, or a DataFrame indexed by sample."""
+        names = self._sample_names(given) if isinstance(given, pd.DataFrame) else None
+        if names is None or not names.map(str).equals(samples):
+            _refuse_row_numbers(None if isinstance(X, str | PathLike) else as_table(X, "X").index, "X")
+            _refuse_row_numbers(names, "the clinical table")
+        if names is None:
             paths = [Path(each) for each in (given if isinstance(given, list | tuple) else [given])]
             try:
                 return join_clinical(
@@ -92,7 +101,7 @@ class Reader:
                 )
             except InputError as error:
                 raise InputError(str(error).replace("`sample_column:`", _SAMPLE_COLUMN)) from None
-        names = self._sample_names(given, samples)
+        names = names.map(str)
         cells = given.set_axis(names)[names.isin(samples)]
         if cells.empty:
             raise InputError(
@@ -102,33 +111,22 @@ class Reader:
         require_distinct(cells.index, "The clinical table")
         return as_clinical(cells.loc[samples[samples.isin(names)]], "The clinical table")
 
-    def _sample_names(self, table: pd.DataFrame, samples: pd.Index) -> pd.Index:
+    def _sample_names(self, table: pd.DataFrame) -> pd.Index:
         """The sample of each row of a clinical DataFrame."""
         column = self.sample_column or "sample"
         if column in table:
-            return pd.Index(table[column]).map(str)
+            return pd.Index(table[column])
         if self.sample_column and self.sample_column != table.index.name:
             raise InputError(
                 f"The clinical table has no column '{column}'. It has: {', '.join(map(str, table))}."
             )
-        if table.index.name is None and _may_be_row_numbers(table, samples):
-            raise InputError(
-                "The clinical table's index may be its row numbers, and not the samples' names. Name their "
-                "column with `sample_column`, or say that the index holds them with .rename_axis('sample')."
-            )
-        return table.index.map(str)
+        return table.index
 
 
-def _may_be_row_numbers(table: pd.DataFrame, samples: pd.Index) -> bool:
-    """Numbered samples find rows among pandas's own 0, 1, ..., whoever's those are."""
-    names = table.index.map(str)
-    if not pd.api.types.is_integer_dtype(table.index) or not samples.isin(names).any():
-        return False
-    for _, column in table.items():
-        theirs = pd.Index(column.map(str))
-        if column.is_unique and samples.isin(theirs).mean() > 0.9 and not theirs.equals(names):
-            return True
-    if not isinstance(table.index, pd.RangeIndex):
-        return False
-    reordered = len(samples) == len(names) and not samples.equals(names)
-    return reordered or not samples.isin(names).all()
+def _refuse_row_numbers(index: pd.Index | None, label: str) -> None:
+    """Numbered samples would find partners among pandas's own 0, 1, ..., whoever's those are."""
+    if index is not None and index.name is None and pd.api.types.is_integer_dtype(index):
+        raise InputError(
+            f"The index of {label} may be its row numbers, and not the samples' names. Index it by their "
+            "names, or say that these numbers are the names with .rename_axis('sample')."
+        )

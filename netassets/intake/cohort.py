@@ -11,7 +11,7 @@ from netassets.core.errors import InputError
 from netassets.core.notes import Notes
 from netassets.core.target import FIVE_YEARS
 from netassets.intake.clinical_files import read_clinical
-from netassets.intake.cohort_batches import read_batches
+from netassets.intake.cohort_batches import read_batches, with_barcode_plates
 from netassets.intake.cohort_clinical import ClinicalTable, read_categories, read_covariates, read_listed
 from netassets.intake.cohort_genes import gene_matrix
 from netassets.intake.cohort_join import Joined, join
@@ -62,7 +62,7 @@ def clean_cohort(
     matrix, clinical = joined.matrix, joined.clinical
     if "annotation" in files:
         clinical, outcome = _with_aces_annotation(joined, files["annotation"], entry, outcome)
-    clinical = kept_rows(clinical, _choice(matrix, entry, name), notes, name)
+    clinical = kept_rows(with_barcode_plates(clinical), _choice(matrix, entry, name), notes, name)
     samples = read_outcomes(clinical, outcome, notes, name, entry.sample_types)
     _require_several(name, samples.index)
     position = {sample: at for at, sample in enumerate(matrix.columns)}

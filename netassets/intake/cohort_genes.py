@@ -14,7 +14,7 @@ from netassets.core.notes import Notes
 from netassets.intake.probe_names import CONTROL, look_like_probes
 from netassets.prepare.gene_names import GeneNames
 from netassets.prepare.gene_rows import average_by_gene
-from netassets.prepare.placeholders import empty_averages, empty_floors
+from netassets.prepare.placeholders import REMEDY, empty_averages, empty_floors, failed_samples
 from netassets.prepare.scale import find_scale, to_log2
 from netassets.sources.limits import require_few_samples
 from netassets.sources.matrix import Matrix
@@ -50,7 +50,7 @@ def gene_matrix(
         notes.add(source, kind, examples)
     if probes is None:
         matrix = _with_best_names(matrix, names, notes, source)
-    values, rows, columns = _observed_part(matrix, samples, set(not_genes), notes, source)
+    values, rows, columns = _observed_part(matrix, samples, set(not_genes), placeholders, notes, source)
     genes = _genes(matrix, rows, names, probes, notes, source)
     place = f"{source} ({matrix.path})"
     if scale == "auto":
@@ -91,7 +91,12 @@ def _with_best_names(matrix: Matrix, names: GeneNames, notes: Notes, source: str
 
 
 def _observed_part(
-    matrix: Matrix, samples: dict[str, int], not_genes: set[str], notes: Notes, source: str
+    matrix: Matrix,
+    samples: dict[str, int],
+    not_genes: set[str],
+    placeholders: bool,
+    notes: Notes,
+    source: str,
 ) -> tuple[np.ndarray, list[str], list[str]]:
     """The rows and samples that hold expression, moved to the top left of the matrix's own array."""
     values = matrix.values
@@ -123,6 +128,12 @@ def _observed_part(
     notes.add(source, "infinite values read as missing", [], infinite)
     notes.add(source, "rows dropped: no values", sorted(rows[is_gene & (by_row == 0)]))
     notes.add(source, "samples dropped: no values", columns[by_sample == 0])
+    if placeholders:
+        failed = np.flatnonzero(failed_samples(values[:, : len(order)]))
+        kind = f"samples dropped as failed: even their highest genes are mostly at one lowest value. {REMEDY}"
+        notes.caution(source, kind, columns[failed])
+        by_row -= np.isfinite(values[:, failed]).sum(axis=1)
+        by_sample[failed] = 0
     kept_rows, kept = np.flatnonzero(by_row), np.flatnonzero(by_sample)
     observed = values[: len(kept_rows), : len(kept)]
     if observed.shape != (len(rows), len(order)):

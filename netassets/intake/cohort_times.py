@@ -29,6 +29,7 @@ GLUED = re.compile(r"^((?:day|month|year)s|time)to(?=\w)")  # as in Firehose's `
 LONGEST_ASSUMED, LONGEST_WRITTEN = 30, 100
 # A trial that ran for this many months or more could be read as one of as many years.
 FEWEST_MONTHS = 15
+MOST_UNTIMED = 0.1  # the share of patients without the event who may lack a time, beyond that of the others
 ROUNDING = 0.1  # years by which one time can differ in two units
 DAYS_A_MONTH = (30, 30.4, 365 / 12, 365.25 / 12, 30.44, 30.5)
 STAND_INS = (99, 999, 9999, 99999)  # for "unknown", in registries and statistics packages
@@ -58,10 +59,15 @@ def read_years(
         each[at] = _in_years(clinical, column, own, notes, source)
     years = each.max(axis=1)
     if len(columns) > 1:
-        years = years.mask(event == 1, each.iloc[:, :-1].min(axis=1))
+        # A further column of follow-up is as stale for those with the event as the last.
+        of_events = [0, *(at for at in range(1, len(columns) - 1) if _times_only_events(columns[at], event))]
+        years = years.mask(event == 1, each[of_events].min(axis=1))
         kind = f"samples with an event, timed by this column and not by '{columns[-1].name}'"
-        notes.add(source, kind, [column.name for column in columns[:-1]], years[event == 1].count())
+        notes.add(source, kind, [columns[at].name for at in of_events], years[event == 1].count())
     notes.caution(source, "samples with an event but no time", years.index[(event == 1) & years.isna()])
+    if years[event == 0].isna().mean() > years[event == 1].isna().mean() + MOST_UNTIMED:
+        kind = "samples with no event and no time, which overstates risk: add their follow-up to `time`"
+        notes.caution(source, kind, years.index[(event == 0) & years.isna()])
     _require_times_of_both_kinds(years, event, clinical.place_of(columns[0]))
     return years
 
@@ -87,6 +93,10 @@ def _named_unit(column: pd.Series, otherwise: str) -> str:
 def _is_named_for_follow_up(column: pd.Series) -> bool:
     words = _heading(column)
     return bool(FOLLOW_UP_HEADING.search(words)) and not EVENT_HEADING.search(words)
+
+
+def _times_only_events(column: pd.Series, event: pd.Series) -> bool:
+    return _is_filled_for_events(column, event, 0) and not _is_named_for_follow_up(column)
 
 
 def _is_filled_for_events(column: pd.Series, event: pd.Series, least: float) -> bool:

@@ -42,7 +42,10 @@ OUTCOMES: list[dict[str, Any]] = [
 CLINICAL = re.compile(r"(?i)^(?!meta_).*(?:clinical|survival|phenotype|tcga-cdr)")
 EXPRESSION = re.compile(r"(?i)rna|expression|hiseq|htseq|star|rsem|tpm|fpkm|count|agilent|u133")
 OTHER_ASSAY = re.compile(r"(?i)^meta_|mirna|exon|isoform|isopct|outlier|clinical|survival|probemap|\.json$")
-LAST_RESORTS = [re.compile(each, re.IGNORECASE) for each in ("z.?scores?", "count|pancan|percentile")]
+LAST_RESORTS = [
+    re.compile(each, re.IGNORECASE)
+    for each in ("z.?scores?", "array|agilent|u133", "count|pancan|percentile")
+]
 FEWEST_TIMED = 0.05  # a column that has a time for no more of the rows is one that the portal left empty
 
 
@@ -103,19 +106,31 @@ def _clinical_files(folder: Path, files: list[Path]) -> tuple[list[Path], list[d
         return bool(filled(tables[path].require(times[-1], "time")).mean() > FEWEST_TIMED)
 
     best = next((path for each in OUTCOMES for path in tables if has_outcome(path, each)), None)
-    if best is None and (gdc := next((path for path in tables if has(path, "days_to_death")), None)):
-        visits = [path for path in files if path == gdc.with_name(VISITS)]
-        return [gdc, *visits], [{"time": ["days_to_death", LAST_VISIT]} | GDC]
+    gdc = next((path for path in tables if has(path, "days_to_death")), None)
+    if gdc and best in (None, gdc) and not any(has_outcome(gdc, each) for each in OUTCOMES[:-1]):
+        with_visits = [gdc, *(path for path in files if path == gdc.with_name(VISITS))]
+        if best is None or _has_visits(with_visits):
+            times = OUTCOMES[-1]["time"] if best else ["days_to_death"]
+            return with_visits, [{"time": [*times, LAST_VISIT]} | GDC]
     if best is None:
         raise InputError(
             f"{folder} has no table of outcomes: the GDC's clinical.tsv, cBioPortal's "
-            "data_clinical_patient.txt or Xena's survival table. Add it, or leave out --from and name yours."
+            "data_clinical_patient.txt or Xena's survival table. Unpack the archive that holds it, add it, "
+            "or leave out --from and name yours."
         )
     outcomes = [each for each in OUTCOMES if has_outcome(best, each)]
     for wanted in (("SAMPLE_ID", "PATIENT_ID"), ("sample_type",)):
         if not has(best, *wanted) and (other := next((path for path in tables if has(path, *wanted)), None)):
             return [best, other], outcomes
     return [best], outcomes
+
+
+def _has_visits(paths: list[Path]) -> bool:
+    """The GDC's table of visits may follow the living for longer than its clinical table does."""
+    with suppress(InputError):
+        tables = read_clinical(paths, CohortEntry.model_construct(), Outcome(time=LAST_VISIT), Notes(), "")
+        return any((days := each.find(LAST_VISIT)) is not None and filled(days).any() for each in tables)
+    return False
 
 
 def _gdc_files(folder: Path, files: list[Path], sheet: Path) -> list[Path]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from netassets.prepare.batches import SMALLEST_NEW_BATCH
 
-EMPTY = "over half of its values are missing"
+EMPTY = "it has failed, or over half of its values are missing"
 FLAT = "all of its values are equal"
 ODD = "its values are unlike those of its platform"
 
@@ -16,11 +16,16 @@ _MOST_GENES, _MOST_CANDIDATES = 2000, 100
 _NEAREST, _FARTHEST = 0.35, 3.5
 # How much of the platform's pattern of high and low genes a sample may lack or have in excess: as a share
 # of the pattern, and in standard deviations, since a pattern may be too faint to tell by.
+_PATTERN_SHARE, _PATTERN_DEVIATIONS = 0.55, 0.6
+# A smaller share counts if it is most of what sets the sample apart: a subtype differs in other ways too.
 # Natural logarithms among log2 values lack a share of 0.31.
-_PATTERN_SHARE, _PATTERN_DEVIATIONS = 0.2, 0.6
+_SHARE_ALONE = 0.2
 # Samples that share an offset of this many standard deviations in most genes are of another platform. It
 # takes enough of them that their own differences average out, and more genes than a selected panel has.
 _OTHER_PLATFORM, _FEWEST_SAMPLES_APART, _FEWEST_GENES_APART = 1.75, 5, 100
+# A subtype lies in a direction along which the other tumours vary too. A platform lies this many of their
+# standard deviations along its own.
+_OWN_DIRECTION = 12
 MEDIAN_DEVIATION = 0.6745  # of a standard normal
 
 
@@ -77,10 +82,11 @@ def unlike(
     # Over a few genes, which may rise and fall together, a true tumour can lie far out.
     chance = chance_distance(len(mean))
     slack = 1 + chance
+    share = np.where(2 * lost**2 > np.nanmean(z**2, axis=1), _SHARE_ALONE * slack, _PATTERN_SHARE)
     return (
         too_near(distance, len(mean))
         | (distance > _FARTHEST * slack)
-        | (lost > max(_PATTERN_SHARE * strength * slack, (_PATTERN_DEVIATIONS + chance) * usual))
+        | (lost > np.maximum(share * strength, (_PATTERN_DEVIATIONS + chance) * usual))
     )
 
 
@@ -111,7 +117,9 @@ def _a_group_apart(z: np.ndarray) -> np.ndarray:
     far = deviation(z) > _OTHER_PLATFORM
     if far.sum() < _FEWEST_SAMPLES_APART or z.shape[1] < _FEWEST_GENES_APART:
         return np.zeros(len(z), bool)
-    return far & (deviation(median(z[far], axis=0)) > _OTHER_PLATFORM)
+    offset = np.nan_to_num(median(z[far], axis=0))
+    along = np.nan_to_num(z[~far]) @ offset
+    return far & (deviation(offset) > _OTHER_PLATFORM) & (offset @ offset > _OWN_DIRECTION * along.std())
 
 
 def _closest_half(x: np.ndarray) -> np.ndarray:

@@ -7,7 +7,8 @@ Tissue = Literal["primary", "tumour", "normal"]
 
 # Tools put words before and after.
 BARCODE = re.compile(
-    r"(?:.*-)?(?P<whole>(?P<patient>TCGA-\w{2}-\w{4}|TARGET-\d\d-\w{6})(?:-(?P<code>\d\d)[A-Z]?(?:-.*)?)?)"
+    r"(?:.*-)?(?P<whole>(?P<patient>TCGA-\w{2}-\w{4}|TARGET-\d\d-\w{6})(?:-(?P<code>\d\d)[A-Z]?"
+    r"(?:-\d\d[A-Z]-(?P<plate>\w{4})(?=-|$))?(?:-.*)?)?)"
 )
 PRIMARY_CODES = ("01", "03", "09")  # solid, in blood, in bone marrow
 NORMAL_CODES = range(10, 30)  # with the control analytes
@@ -21,6 +22,11 @@ def barcode(name: str, part: str = "whole") -> str | None:
 
 def barcode_patient(name: str) -> str | None:
     return barcode(name, "patient")
+
+
+def barcode_plate(name: str) -> str | None:
+    """Only an aliquot's barcode has one."""
+    return barcode(name, "plate")
 
 
 def barcode_tissue(name: str) -> Tissue | None:

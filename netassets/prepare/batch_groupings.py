@@ -27,16 +27,20 @@ def mostly_alone(column: pd.Series) -> bool:
     return column.nunique() > column.count() / 3
 
 
+def mostly_distinct_numbers(column: pd.Series) -> bool:
+    return mostly_alone(column) and as_numbers(column).count() > column.count() / 2
+
+
 def groupings(column: pd.Series, z: np.ndarray) -> Iterator[pd.Series]:
     """`z` has the standardised samples x genes of the column's rows."""
-    dates, numbers = _dates(column), as_numbers(column)
+    dates = _dates(column)
     if dates.count() > column.count() / 2:
         yield _runs(column, dates.rank(method="dense"), z)
         yield from (dates.dt.strftime(period).fillna(column).astype("str") for period in _PERIODS)
         return
     yield column
-    if mostly_alone(column) and numbers.count() > column.count() / 2:
-        yield _runs(column, numbers, z)
+    if mostly_distinct_numbers(column):
+        yield _runs(column, as_numbers(column), z)
     elif mostly_alone(column):
         yield column.str.replace(_LAST_PART, "", regex=True)
 

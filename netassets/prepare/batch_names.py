@@ -23,10 +23,22 @@ _BATCH = re.compile(
     r"|(?:scanned|hybridi[sz]ed|sequenced|processed|extracted)(?: on| at)?$"
     r"|^(?:lab|laboratory|library prep)(?: id| name)?$)\b"
 )
-# A scan of the patient is no batch, nor is a place on a plate, a trial's run-in, or clonal haematopoiesis.
-_NO_BATCH = re.compile(r"\b(?:ct|mri|pet|bone|well|position|run in|chip (?:status|mutation))\b")
+_NO_BATCH = re.compile(
+    # A scan of the patient, a place on a plate, a trial's run-in, or clonal haematopoiesis.
+    r"\b(?:ct|mri|pet|bone|well|position|run in|chip (?:status|mutation)"
+    # What was measured on a slide or in a run, clusters of expression, or the line of therapy.
+    r"|percent(?:age)?|pct|fraction|purity|content|cellularity|scores?|counts?|grade|diagnosis|histology"
+    r"|(?:rna ?seq|(?:micro)?array) group|^lot$)\b"
+)
+_ORDER = re.compile(rf"(?:{_DATE}|day|time|order|id|no|nr|num|number|barcode)\b")
 
 
 def names_a_batch(heading: str) -> bool:
     words = heading_words(heading)
-    return bool(_BATCH.search(words)) and not _NO_BATCH.search(words)
+    return bool(_BATCH.search(words)) and not _NO_BATCH.search(words) and "%" not in heading
+
+
+def names_an_order(heading: str) -> bool:
+    """Whether the numbers under a batch's heading say when a sample was measured, and not what was found."""
+    words = heading_words(heading)
+    return bool(_BATCH.fullmatch(words) or _ORDER.search(words))

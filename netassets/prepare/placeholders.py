@@ -10,21 +10,39 @@ from netassets.core.blocks import row_blocks
 from netassets.core.notes import Notes
 from netassets.prepare.batches import Moments
 
-_REMEDY = "If they were measured, set `placeholders: false`"
+REMEDY = "If they were measured, set `placeholders: false`"
 _FEWEST = 5  # genes, and samples
 _SHARE_OF_GENES, _SHARE_OF_SAMPLES = 0.02, 0.1
-# A gene does not reach a floor that is this many standard deviations below its mean, and this many log2
-# units below its other values. Low counts do step from 1 or 2 to 0.
+# A gene does not reach a detection limit that is this many standard deviations below its mean, and this
+# many log2 units below its other values.
 _BELOW_MEAN, _BELOW_LOWEST = 3, 2
 _FAILED = 0.9  # a sample with this share of placeholders has failed, and says nothing of the others
 _SPIKE = 3  # how many times as common as any other value of the gene
 _NEAR = 0.1  # to the mean in standard deviations, or to the median as a share of the samples
 _JUDGED_GENES = 2000
+_FEWEST_GENES_TO_FAIL = 50  # a sound tumour may express none of a smaller panel
+
+
+def failed_samples(values: np.ndarray) -> np.ndarray:
+    """Which samples have their lowest value in most genes, and in most of the highly expressed quarter.
+
+    A shallow library has many zeros too, but not in the highest genes. The majority is taken to be sound.
+    """
+    lowest, failed = np.fmin.reduce(values, axis=0), np.zeros(values.shape[1], bool)
+    level = np.concatenate([Moments.of(values[rows].T).mean for rows in row_blocks(*values.shape)])
+    genes = np.flatnonzero(np.fmax.reduce(values, axis=1) > -np.inf)
+    if len(genes) >= _FEWEST_GENES_TO_FAIL:
+        highest = genes[level[genes] >= np.quantile(level[genes], 0.75)]
+        failed = (values[highest] == lowest).mean(axis=0) > 0.5
+        failed[failed] = (values[np.ix_(genes, failed)] == lowest[failed]).mean(axis=0) > 0.5
+    return failed & (failed.mean() < 0.5)
 
 
 def empty_floors(values: np.ndarray, notes: Notes, source: str) -> None:
     """Empty, in place, a lowest log2 value that many samples have in genes that otherwise lie far above it.
 
+    A true zero is a value below the detection limit, which may lie any distance above the floor: a small
+    pseudocount or a shallow library widens the step. So only genes far above that limit are evidence.
     A gene that is barely expressed reaches a floor by itself, so there it is kept in the other samples.
     """
     floor = np.fmin.reduce(values, axis=None)
@@ -32,26 +50,32 @@ def empty_floors(values: np.ndarray, notes: Notes, source: str) -> None:
     at_floor[:, at_floor.mean(axis=0) >= _FAILED] = False
     if at_floor.any(axis=0).sum() < _FEWEST:
         return
-    far = np.concatenate([_far_above(values[rows], floor) for rows in row_blocks(*values.shape)])
+    lowest = np.fmin.reduce(values, axis=0, where=values > floor, initial=np.inf)
+    limit = float(np.median(lowest[at_floor.any(axis=0)]))
+
+    def genes_far_above(level: float) -> np.ndarray:
+        return np.concatenate([_far_above(values[rows], floor, level) for rows in row_blocks(*values.shape)])
+
+    far = genes_far_above(limit)
     misfits = at_floor[far]
     affected = misfits.sum(axis=0) > _SHARE_OF_GENES * far.sum()
     strewn = affected & (misfits.sum(axis=0) > 1)
     if _many(strewn, _SHARE_OF_SAMPLES) and _many(misfits[:, strewn].any(axis=1), _SHARE_OF_GENES):
-        at_floor[np.ix_(~far, ~affected)] = False
+        at_floor[np.ix_(~genes_far_above(floor), ~affected)] = False
         values[at_floor] = np.nan
-        kind = f"lowest values taken as missing: they lie far below their genes' others. {_REMEDY}"
+        kind = f"lowest values taken as missing: they lie far below their genes' others. {REMEDY}"
         notes.caution(source, kind, [], int(at_floor.sum()))
 
 
-def _far_above(x: np.ndarray, floor: float) -> np.ndarray:
+def _far_above(x: np.ndarray, floor: float, level: float) -> np.ndarray:
     others = np.where(x == floor, np.nan, x)
     moments = Moments.of(others.T)
     spread = np.sqrt(moments.variance)
     return (
         moments.varies
         & (moments.count > x.shape[1] / 3)
-        & (moments.mean - floor > _BELOW_MEAN * spread)
-        & (np.fmin.reduce(others, axis=1) - floor > _BELOW_LOWEST)
+        & (moments.mean - level > _BELOW_MEAN * spread)
+        & (np.fmin.reduce(others, axis=1) - level > _BELOW_LOWEST)
     )
 
 
@@ -73,7 +97,7 @@ def empty_averages(values: np.ndarray, notes: Notes, source: str) -> None:
         if (value := _spike(gene, 2, 1.5)) is not None and _is_average(gene, value):
             count += int(np.sum(gene == value))
             gene[gene == value] = np.nan
-    kind = f"values taken as missing: they repeat their gene's average, as filled gaps do. {_REMEDY}"
+    kind = f"values taken as missing: they repeat their gene's average, as filled gaps do. {REMEDY}"
     notes.caution(source, kind, [], count)
 
 

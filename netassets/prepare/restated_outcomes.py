@@ -27,7 +27,7 @@ def what_it_restates(column: pd.Series, samples: pd.DataFrame) -> str | None:
     with_event, without = (time.where(samples["event"] == each) for each in (1, 0))
     in_order = any(_in_order(numbers, each) for each in (time, -time, with_event, -with_event, without))
     # Not among those without the event, whose follow-up goes with the period in which they were treated.
-    in_bands = any(_are_bands(_categories(column), each) for each in (time, with_event))
+    in_bands = any(_are_bands(_categories(column, each), each) for each in (time, with_event))
     return "the time of follow-up" if in_order or in_bands else None
 
 
@@ -69,9 +69,13 @@ def _in_order(numbers: pd.Series, time: pd.Series, least: float = _SAME_ORDER) -
     return bool(r > least and max(1 - r**2, 0) ** ((len(rows) - 2) / 2) < _CHANCE)
 
 
-def _categories(column: pd.Series) -> pd.Series:
-    """The values if they are few, and otherwise none."""
-    few = column.nunique() <= max(_MOST_CATEGORIES, len(column) / _FEWEST_PATIENTS)
+def _categories(column: pd.Series, target: pd.Series) -> pd.Series:
+    """The values if they are few, and otherwise none.
+
+    Only the patients who have both count: among few, each value would be a perfect category of its own.
+    """
+    compared = column[target.notna()].dropna()
+    few = compared.nunique() <= max(_MOST_CATEGORIES, len(compared) / _FEWEST_PATIENTS)
     return column if few else column[:0]
 
 
@@ -92,7 +96,7 @@ def _splits(column: pd.Series, target: pd.Series) -> Iterator[pd.Series]:
     """The groups of patients that a covariate makes. A number is also cut where it would part the target."""
     # A gap can tell as much as a value: only the dead have a cause of death.
     yield column.isna()
-    if len(categories := _categories(column)):
+    if len(categories := _categories(column, target)):
         yield categories.dropna()
         yield categories.astype(object).fillna("").astype(str)
     numbers = as_numbers(column[target.notna()]).dropna().sort_values()

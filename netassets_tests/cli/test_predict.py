@@ -116,16 +116,24 @@ def test_a_dataframes_row_numbers_are_not_taken_for_numbered_samples(files):
     X, rows = NEW.expression.T.set_axis(numbers), NEW.covariates.reset_index(drop=True)
     listed = rows.assign(array=numbers)[::-1].reset_index(drop=True)
     from_zero = X.reset_index(drop=True)
-    for given, table in [(X, rows), (X[:20], listed), (from_zero[::-1], rows)]:
+    named = X.rename_axis("sample")
+    for given, table in [
+        (X, rows),
+        (X[:20], listed),
+        (from_zero[::-1], rows),
+        (named[:20], rows),
+        (named, rows[rows.index != 7]),
+        (from_zero, rows.assign(sample=numbers)),
+    ]:
         with pytest.raises(InputError, match="row numbers"):
             model.predict(given, clinical=table)
     with pytest.raises(InputError, match="no column 'arrays'"):
         model.predict(X, clinical=listed, sample_column="arrays")
     for scores in (
-        model.predict(X, clinical=listed, sample_column="array"),
+        model.predict(named, clinical=listed, sample_column="array"),
         model.predict(X, clinical=rows.set_axis(numbers)),
         model.predict(from_zero, clinical=rows),
-        model.predict(from_zero[::-1], clinical=rows.rename_axis("sample"))[::-1],
+        model.predict(from_zero.rename_axis("sample")[::-1], clinical=rows.rename_axis("sample"))[::-1],
     ):
         np.testing.assert_allclose(scores.score, expected, atol=1e-6)
 

@@ -66,8 +66,8 @@ def barcodes(site):
     return cases, [f"{case}-01" for case in cases] + others
 
 
-def write_gdc(folder, packed=False, visits=False):
-    """With `visits`, the follow-up is only in the table of visits."""
+def write_gdc(folder, packed=False, visits=0):
+    """The follow-up of the share `visits` of the patients is only in the table of visits."""
     cases, samples = barcodes("Z0")
     ids = [f"{number:08x}-0000-4000-8000-000000000000" for number in range(len(samples))]
     names = [f"{each}.rna_seq.augmented_star_gene_counts.tsv" for each in ids]
@@ -100,7 +100,9 @@ def write_gdc(folder, packed=False, visits=False):
         "cases.submitter_id": cases,
         "demographic.days_to_death": words(DAYS, "'--"),
         "demographic.vital_status": words("Dead", "Alive"),
-        "diagnoses.days_to_last_follow_up": ["'--"] * PATIENTS if visits else words(30, DAYS),
+        "diagnoses.days_to_last_follow_up": np.where(
+            np.arange(PATIENTS) < visits * PATIENTS, "'--", words(30, DAYS)
+        ),
     }
     days = {"follow_ups.days_to_follow_up": [*[9] * PATIENTS, *words(30, DAYS), *["'--"] * PATIENTS]}
     follow_up = tsv(**{"cases.submitter_id": [*cases] * 3}, **days).encode()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from netassets.core.errors import InputError
-from netassets.intake.portals import describe_download
+from netassets.intake.portals import OUTCOMES, describe_download
 from netassets.study.cohorts import CohortEntry
 from netassets_tests.intake import public_files as public
 from netassets_tests.intake.cohort_samples import load_entry, workbook
@@ -28,7 +28,7 @@ def assert_patients(folder, **settings):
 
 @pytest.mark.parametrize("unpacked", [False, True])
 def test_follow_up_that_is_only_in_the_gdcs_table_of_visits(tmp_path, unpacked):
-    public.write_gdc(tmp_path, visits=True)
+    public.write_gdc(tmp_path, visits=1)
     if unpacked:
         with tarfile.open(tmp_path / "clinical.cart.tar.gz") as packed:
             for name in packed.getnames():
@@ -38,6 +38,25 @@ def test_follow_up_that_is_only_in_the_gdcs_table_of_visits(tmp_path, unpacked):
     usual = {"time": ["days_to_death", "days_to_last_follow_up"], "event": "vital_status", "unit": "days"}
     with pytest.raises(InputError, match="name `days_to_follow_up`"):
         assert_patients(tmp_path, outcome=usual)
+
+
+def test_follow_up_that_the_gdcs_clinical_table_has_only_for_some(tmp_path):
+    public.write_gdc(tmp_path, visits=0.5)
+    assert_patients(tmp_path)
+    found, usual = describe_download(tmp_path), OUTCOMES[-1]
+    entry = CohortEntry(
+        expression=found.matrices[0], sample_sheet=found.sample_sheet, clinical=found.clinical, outcome=usual
+    )
+    assert any("no event and no time" in kind for kind in load_entry(entry).notes)
+
+
+def test_sequencing_is_proposed_before_an_array(tmp_path):
+    public.write_cbioportal(tmp_path)
+    (tmp_path / "data_mrna_agilent_zscores.txt").rename(tmp_path / "data_mrna_agilent_microarray.txt")
+    assert [path.stem[10:] for path in describe_download(tmp_path).matrices] == [
+        "seq_v2_rsem",
+        "agilent_microarray",
+    ]
 
 
 def test_a_renamed_sample_sheet(tmp_path):

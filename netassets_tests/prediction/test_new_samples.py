@@ -202,6 +202,14 @@ def test_a_like_platforms_sample_is_told_from_an_unusual_patient_who_is_farther_
     assert predict(model, new).score.isna().tolist() == [False] * 31 + [True]
 
 
+def test_a_subtype_that_turns_most_genes_of_a_panel_around_is_not_odd():
+    random = np.random.default_rng(0)
+    programme = random.choice([-1, 1], 500) * random.uniform(0.5, 1, 500)
+    level = np.r_[random.normal(-3.5, 0.3, 20), random.normal(0, 0.6, 180)]
+    x = 8 + random.normal(0, 2.5, 500) + np.outer(1 + level, programme) + random.normal(size=(200, 500))
+    assert not unlike_the_rest(x).any()
+
+
 def test_a_chance_pattern_among_few_samples_seldom_makes_one_odd():
     random = np.random.default_rng(0)
     programmes = random.normal(size=(2, 500))

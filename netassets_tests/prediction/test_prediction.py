@@ -98,7 +98,9 @@ def test_gaps_are_filled_and_a_mostly_empty_sample_is_not_scored(model):
     values, notes = VALUES.copy(), Notes()
     values.iloc[:150, 0] = values.iloc[:5, 1] = np.nan
     scored = predict(model, values, notes)
-    assert scored.iloc[0].dropna().to_dict() == {"note": "over half of its values are missing"}
+    assert scored.iloc[0].dropna().to_dict() == {
+        "note": "it has failed, or over half of its values are missing"
+    }
     assert scored.score[1:].notna().all()
     assert [row[2:4] for row in notes.rows[:2]] == [(5, "P242"), (1, "P241")]
 

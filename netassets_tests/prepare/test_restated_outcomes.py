@@ -55,6 +55,16 @@ def test_what_is_only_prognostic_restates_nothing(patients):
         assert not list(pairs_that_restate_time(covariates, time))
 
 
+@pytest.mark.parametrize("few", [12, 15, 20, 29])
+def test_few_values_or_few_events_among_many_patients_restate_nothing(few):
+    for seed in range(10):
+        samples = followed(rng := np.random.default_rng(seed), 700)
+        marker = pd.Series(rng.normal(size=700)).where(samples.index < few)
+        assert not what_it_restates(marker, samples)
+        rare = samples[(samples["event"] == 0) | (samples["event"].cumsum() <= few)]
+        assert not what_it_restates(pd.Series(rng.integers(50, 75, len(rare)), rare.index), rare)
+
+
 @pytest.mark.parametrize("per_year", [1, 365.25])
 def test_two_ages_are_found_among_many_covariates_and_in_any_units(per_year):
     rng = np.random.default_rng(1)

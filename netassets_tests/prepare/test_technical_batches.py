@@ -238,6 +238,28 @@ def test_a_drift_over_the_run_order_is_cut_into_short_runs(tmp_path):
     assert (drift - drift.groupby(found).transform("mean")).var() < 0.1 * drift.var()
 
 
+@pytest.mark.parametrize(("heading", "cut"), [("til_slide", False), ("rna_run_order", True), ("run", True)])
+def test_only_numbers_that_are_named_as_an_order_are_cut_into_runs(tmp_path, heading, cut):
+    rng, level = np.random.default_rng(0), np.linspace(-1, 1, 80)
+    x = 8 + rng.normal(size=(80, 100)) + np.outer(level, rng.normal(size=100))
+    cohort = cohort_of(x, np.arange(80) % 2)
+    read = load(tmp_path, cohort.expression, cohort.samples[["outcome"]].assign(**{heading: np.arange(80)}))
+    assert ("batch" in read.samples and read.samples["batch"].nunique() > 1) == cut
+
+
+@pytest.mark.parametrize(
+    ("setting", "shift", "plates"), [(None, 1, 2), (None, 0, 0), ("plate", 0, 2), (False, 1, 0)]
+)
+def test_plates_are_read_from_aliquot_barcodes(tmp_path, setting, shift, plates):
+    rng, plate = np.random.default_rng(0), np.arange(40) % 2
+    x = 8 + rng.normal(size=(40, 100)) + shift * np.outer(plate, rng.normal(size=100))
+    cohort, patients = cohort_of(x, np.arange(40) < 20), [f"TCGA-Z0-Q{at}" for at in range(100, 140)]
+    aliquots = [f"{name}-01A-11R-A16{at}-07" for name, at in zip(patients, plate, strict=True)]
+    clinical = cohort.samples[["outcome"]].set_axis(pd.Index(patients, name="sample"))
+    read = load(tmp_path, cohort.expression.set_axis(aliquots, axis=1), clinical, batch_column=setting)
+    assert list(read.samples.get("batch", [])) == ["A160", "A161"][:plates] * 20
+
+
 def test_a_running_number_that_is_unrelated_to_expression_seldom_shows():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(40, 3)) @ rng.normal(size=(3, 100)) + rng.exponential(size=(40, 100)) ** 2

@@ -43,7 +43,7 @@ def declare(study: Study) -> Iterator[Stage]:
         "inputs",
         "One cohort as read from its files: log2 expression by gene symbol, with each patient's outcome.",
         compute,
-        version=2,
+        version=3,
         tables=(
             *("raw_expression", "raw_blocks", "raw_positions"),
             *("raw_cohorts", "raw_samples", "covariates", "raw_groups", "input_notes"),
