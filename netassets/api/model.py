@@ -14,7 +14,7 @@ from netassets.api.output_files import FilePath
 from netassets.api.validation_settings import cohort_settings, outcome_table
 from netassets.core.errors import InputError
 from netassets.core.notes import Notes, warn_of
-from netassets.intake.cohort_batches import read_batches, with_barcode_plates
+from netassets.intake.cohort_batches import read_batches
 from netassets.intake.cohort_clinical import ClinicalTable, read_covariates
 from netassets.intake.gene_table import load_gene_names
 from netassets.prediction import model_file, scoring
@@ -95,7 +95,7 @@ class Model:
         if batch_column and clinical is None:
             raise InputError("--batch-column names a column of a clinical table. Give one with --clinical.")
         if clinical is not None and (self.saved.covariates or batch_column):
-            rows = with_barcode_plates(reader.clinical(clinical, X, new.expression.columns))
+            rows = reader.clinical(clinical, X, new.expression.columns)
             measured = new.expression.dropna(axis=1, how="all")
             new = replace(new, batches=read_batches(rows, batch_column or False, measured, gathered, SOURCE))
         elif clinical is not None:
@@ -167,7 +167,7 @@ class Model:
             )
         table, implied = (y, {}) if _paths(y) else outcome_table(y, self.labels, new.expression.columns)
         entry = cohort_settings(self.saved, implied | outcome, **settings)
-        clinical = with_barcode_plates(reader.clinical(table, X, new.expression.columns, entry.outcome))
+        clinical = reader.clinical(table, X, new.expression.columns, entry.outcome)
         names = self.name, "/".join(Path(X).absolute().parts[-2:]) if from_file else "a new cohort"
         listed = [covariates] if isinstance(covariates, str) else covariates
         result = validation.validation_of(self.saved, new, clinical, entry, listed, names, gathered)

@@ -14,6 +14,7 @@ from netassets.api.frames import as_clinical, as_matrix, as_table
 from netassets.api.output_files import FilePath
 from netassets.core.errors import InputError
 from netassets.core.notes import Notes
+from netassets.intake.cohort_batches import with_barcode_plates
 from netassets.intake.cohort_clinical import ClinicalTable
 from netassets.intake.cohort_genes import gene_matrix
 from netassets.intake.cohort_join import join_clinical
@@ -88,28 +89,24 @@ class Reader:
         if names is None or not names.map(str).equals(samples):
             _refuse_row_numbers(None if isinstance(X, str | PathLike) else as_table(X, "X").index, "X")
             _refuse_row_numbers(names, "the clinical table")
-        if names is None:
-            paths = [Path(each) for each in (given if isinstance(given, list | tuple) else [given])]
-            try:
-                return join_clinical(
-                    paths,
-                    list(samples),
-                    self.notes,
-                    paths[0].name,
-                    sample_column=self.sample_column,
-                    outcome=outcome,
-                )
-            except InputError as error:
-                raise InputError(str(error).replace("`sample_column:`", _SAMPLE_COLUMN)) from None
-        names = names.map(str)
-        cells = given.set_axis(names)[names.isin(samples)]
-        if cells.empty:
-            raise InputError(
-                f"The clinical table names none of the samples ({', '.join(samples[:3])}). Index it by their "
-                "names, or put those in a column `sample`."
+        rows = (
+            self._file_rows(given, samples, outcome) if names is None else _frame_rows(given, names, samples)
+        )
+        return with_barcode_plates(rows)
+
+    def _file_rows(self, given: Any, samples: pd.Index, outcome: Outcome | None) -> ClinicalTable:
+        paths = [Path(each) for each in (given if isinstance(given, list | tuple) else [given])]
+        try:
+            return join_clinical(
+                paths,
+                list(samples),
+                self.notes,
+                paths[0].name,
+                sample_column=self.sample_column,
+                outcome=outcome,
             )
-        require_distinct(cells.index, "The clinical table")
-        return as_clinical(cells.loc[samples[samples.isin(names)]], "The clinical table")
+        except InputError as error:
+            raise InputError(str(error).replace("`sample_column:`", _SAMPLE_COLUMN)) from None
 
     def _sample_names(self, table: pd.DataFrame) -> pd.Index:
         """The sample of each row of a clinical DataFrame."""
@@ -121,6 +118,19 @@ class Reader:
                 f"The clinical table has no column '{column}'. It has: {', '.join(map(str, table))}."
             )
         return table.index
+
+
+def _frame_rows(table: pd.DataFrame, names: pd.Index, samples: pd.Index) -> ClinicalTable:
+    """`names` has the sample of each row."""
+    names = names.map(str)
+    cells = table.set_axis(names)[names.isin(samples)]
+    if cells.empty:
+        raise InputError(
+            f"The clinical table names none of the samples ({', '.join(samples[:3])}). Index it by their "
+            "names, or put those in a column `sample`."
+        )
+    require_distinct(cells.index, "The clinical table")
+    return as_clinical(cells.loc[samples[samples.isin(names)]], "The clinical table")
 
 
 def _refuse_row_numbers(index: pd.Index | None, label: str) -> None:

@@ -27,6 +27,7 @@ ENDPOINTS = {
     "RFS": "relapse-free survival",
 }
 GDC = {"event": "vital_status", "unit": "days", "endpoint": ENDPOINTS["OS"]}
+GDC_TIMES = ["days_to_death", "days_to_last_follow_up"]
 WEBSITE = {"event": "Overall Survival Status", "unit": "months", "endpoint": ENDPOINTS["OS"]}  # cBioPortal's
 # The columns of the endpoints in Xena, cBioPortal and the GDC, the most wanted first.
 OUTCOMES: list[dict[str, Any]] = [
@@ -36,7 +37,7 @@ OUTCOMES: list[dict[str, Any]] = [
         for key, name in ENDPOINTS.items()
     ),
     {"time": "Overall Survival (Months)"} | WEBSITE,
-    {"time": ["days_to_death", "days_to_last_follow_up"]} | GDC,
+    {"time": GDC_TIMES} | GDC,
 ]
 # Files go by the names that the portals give them.
 CLINICAL = re.compile(r"(?i)^(?!meta_).*(?:clinical|survival|phenotype|tcga-cdr)")
@@ -106,19 +107,19 @@ def _clinical_files(folder: Path, files: list[Path]) -> tuple[list[Path], list[d
         return bool(filled(tables[path].require(times[-1], "time")).mean() > FEWEST_TIMED)
 
     best = next((path for each in OUTCOMES for path in tables if has_outcome(path, each)), None)
-    gdc = next((path for path in tables if has(path, "days_to_death")), None)
-    if gdc and best in (None, gdc) and not any(has_outcome(gdc, each) for each in OUTCOMES[:-1]):
+    outcomes = [each for each in OUTCOMES if best and has_outcome(best, each)]
+    if gdc := next((path for path in tables if has(path, "days_to_death")), None):
         with_visits = [gdc, *(path for path in files if path == gdc.with_name(VISITS))]
-        if best is None or _has_visits(with_visits):
-            times = OUTCOMES[-1]["time"] if best else ["days_to_death"]
-            return with_visits, [{"time": [*times, LAST_VISIT]} | GDC]
+        if best is None:
+            return with_visits, [{"time": ["days_to_death", LAST_VISIT]} | GDC]
+        if best == gdc and outcomes[0]["time"] == GDC_TIMES and _has_visits(with_visits):
+            return with_visits, [{"time": [*GDC_TIMES, LAST_VISIT]} | GDC]
     if best is None:
         raise InputError(
             f"{folder} has no table of outcomes: the GDC's clinical.tsv, cBioPortal's "
             "data_clinical_patient.txt or Xena's survival table. Unpack the archive that holds it, add it, "
             "or leave out --from and name yours."
         )
-    outcomes = [each for each in OUTCOMES if has_outcome(best, each)]
     for wanted in (("SAMPLE_ID", "PATIENT_ID"), ("sample_type",)):
         if not has(best, *wanted) and (other := next((path for path in tables if has(path, *wanted)), None)):
             return [best, other], outcomes

@@ -28,13 +28,14 @@ def failed_samples(values: np.ndarray) -> np.ndarray:
 
     A shallow library has many zeros too, but not in the highest genes. The majority is taken to be sound.
     """
-    lowest, failed = np.fmin.reduce(values, axis=0), np.zeros(values.shape[1], bool)
-    level = np.concatenate([Moments.of(values[rows].T).mean for rows in row_blocks(*values.shape)])
-    genes = np.flatnonzero(np.fmax.reduce(values, axis=1) > -np.inf)
-    if len(genes) >= _FEWEST_GENES_TO_FAIL:
-        highest = genes[level[genes] >= np.quantile(level[genes], 0.75)]
-        failed = (values[highest] == lowest).mean(axis=0) > 0.5
-        failed[failed] = (values[np.ix_(genes, failed)] == lowest[failed]).mean(axis=0) > 0.5
+    blocks = [values[rows] for rows in row_blocks(*values.shape)]
+    lowest, observed = np.fmin.reduce(values, axis=0), ~np.isnan(np.fmax.reduce(values, axis=1))
+    at_lowest = np.sum([np.count_nonzero(block == lowest, axis=0) for block in blocks], axis=0)
+    failed = (at_lowest > observed.sum() / 2) & (observed.sum() >= _FEWEST_GENES_TO_FAIL)
+    if failed.any():
+        level = np.concatenate([Moments.of(block.T).mean for block in blocks])
+        highest = observed & (level >= np.quantile(level[observed], 0.75))
+        failed[failed] = (values[np.ix_(highest, failed)] == lowest[failed]).mean(axis=0) > 0.5
     return failed & (failed.mean() < 0.5)
 
 
