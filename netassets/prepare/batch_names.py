@@ -30,7 +30,7 @@ _NO_BATCH = re.compile(
     r"|percent(?:age)?|pct|fraction|purity|content|cellularity|scores?|counts?|grade|diagnosis|histology"
     r"|(?:rna ?seq|(?:micro)?array) group|^lot$)\b"
 )
-_ORDER = re.compile(rf"(?:{_DATE}|day|time|order|id|no|nr|num|number|barcode)\b")
+_ORDER = re.compile(rf"\b(?:{_UNIT}|{_DATED_STEP})?(?:{_DATE}|day|time|order|id|no|nr|num|number|barcode)\b")
 
 
 def names_a_batch(heading: str) -> bool:

@@ -238,7 +238,16 @@ def test_a_drift_over_the_run_order_is_cut_into_short_runs(tmp_path):
     assert (drift - drift.groupby(found).transform("mean")).var() < 0.1 * drift.var()
 
 
-@pytest.mark.parametrize(("heading", "cut"), [("til_slide", False), ("rna_run_order", True), ("run", True)])
+@pytest.mark.parametrize(
+    ("heading", "cut"),
+    [
+        ("til_slide", False),
+        ("lymphoid_slide", False),
+        ("rna_run_order", True),
+        ("rna_runid", True),
+        ("run", True),
+    ],
+)
 def test_only_numbers_that_are_named_as_an_order_are_cut_into_runs(tmp_path, heading, cut):
     rng, level = np.random.default_rng(0), np.linspace(-1, 1, 80)
     x = 8 + rng.normal(size=(80, 100)) + np.outer(level, rng.normal(size=100))
